@@ -14,16 +14,16 @@ typedef struct {
 KERNEL(GROUP_SIZE)
 carryColumns(GLOBAL Elem* data, const GLOBAL Elem* RESTRICT twiddles, const GLOBAL Lanes* RESTRICT lanes,
              const GLOBAL Position* RESTRICT positions, const Steps steps, const Affine affine, GLOBAL Trouble* trouble,
-             GLOBAL uint* boxes, GLOBAL uint* receipts, GLOBAL uint* tickets, uint launch) {
+             GLOBAL uint* boxes, GLOBAL uint* receipts, GLOBAL uint* tickets) {
   LOCAL_ARRAY(Part, shared, COLUMN_PARTS);
   if (!(WANTED & 1)) return;
   const Group group = startGroup(shared, data, twiddles, lanes);
-  const Mail mail = {boxes, receipts, &trouble->stalled, launch};
   LOCAL uint* const drawn = (LOCAL uint*)(group.twiddles + TWIDDLES);
-  if (threadIndex() == 0) *drawn = atomic_inc(tickets) - (launch - 1) * (TILES + 1);
+  if (threadIndex() == 0) *drawn = drawTicket(tickets);
   awaitCopies();
   syncGroup();
-  const uint ticket = *drawn, tile = ticket == TILES ? 0 : ticket;
+  const Mail mail = {boxes, receipts, &trouble->stalled, *drawn / TICKET_RANGE + 1};
+  const uint ticket = *drawn % TICKET_RANGE, tile = ticket == TILES ? 0 : ticket;
   awaitEarlierKernels();
 
   Elem v[VALUES];

@@ -14,8 +14,17 @@ typedef struct {
   volatile GLOBAL uint* boxes;
   volatile GLOBAL uint* receipts;  // by ticket: the last launch in which all its threads had their carries
   volatile GLOBAL uint* stalled;
-  uint launch;  // from 1
+  uint launch;  // from 1, and round again
 } Mail;
+
+// The counter has the ticket in its low bits and counts launches in the rest, so all launches take the same arguments.
+#define TICKET_RANGE (1u << 20)
+
+DEVICE uint drawTicket(GLOBAL uint* counter) {
+  const uint drawn = atomic_inc(counter);
+  if (drawn % TICKET_RANGE == TILES) atomic_add(counter, TICKET_RANGE - (TILES + 1));
+  return drawn;
+}
 
 // Once one thread has given up, the others soon do.
 DEVICE bool keepWaiting(Mail mail, uint* polls) {

@@ -1,67 +1,10 @@
-// The CUDA back end: the same kernel text through NVRTC. From sm_90 on, a launch overlaps the kernel before it.
-#include "device/cuda_api.h"
-#include "device/driver.h"
+// The CUDA back end: the same kernel text through NVRTC.
+#include "device/cuda_stream.h"
 
 namespace nightjar {
 namespace {
 
 using Handle = CudaApi::Handle;
-
-const CudaApi& cu() { return *CudaApi::get(); }
-
-void checkCuda(int result, std::string_view doing, Status status = Status::hardware) {
-  if (result == 0) return;
-  const char* name = nullptr;
-  cu().getErrorName(result, &name);
-  const bool memory = result == CudaApi::outOfMemory;
-  throw Error(memory ? Status::memory : status, "{}: {} gave {}",
-              memory ? "too little device memory" : "the driver failed", doing,
-              name != nullptr ? name : std::to_string(result));
-}
-
-// Every object keeps the context alive, and makes it current on whichever thread calls.
-class CudaContext {
- public:
-  explicit CudaContext(int device) : device_(device) {
-    checkCuda(cu().primaryCtxRetain(&handle_, device), "opening the device", Status::noDevice);
-  }
-  CudaContext(const CudaContext&) = delete;
-  CudaContext& operator=(const CudaContext&) = delete;
-  ~CudaContext() { cu().primaryCtxRelease(device_); }
-
-  const CudaApi& api() const {
-    cu().ctxSetCurrent(handle_);
-    return cu();
-  }
-
- private:
-  int device_;
-  Handle handle_ = nullptr;
-};
-
-using SharedContext = std::shared_ptr<const CudaContext>;
-
-// A handle or address, with the call that releases it.
-template <class T, int (*CudaApi::*Release)(T)>
-struct Owned {
-  explicit Owned(SharedContext owner) : context(std::move(owner)) {}
-  Owned(const Owned&) = delete;
-  Owned& operator=(const Owned&) = delete;
-  ~Owned() {
-    if (value != T{}) (context->api().*Release)(value);
-  }
-
-  SharedContext context;
-  T value{};
-};
-
-using CudaModule = Owned<Handle, &CudaApi::moduleUnload>;
-
-struct CudaMemory final : Memory, Owned<CudaApi::Address, &CudaApi::memFree> {
-  using Owned::Owned;
-};
-
-const CudaApi::Address& addressOf(const Memory& memory) { return static_cast<const CudaMemory&>(memory).value; }
 
 struct CudaFence final : Fence, Owned<Handle, &CudaApi::eventDestroy> {
   using Owned::Owned;
@@ -71,13 +14,6 @@ struct CudaFence final : Fence, Owned<Handle, &CudaApi::eventDestroy> {
     if (result != CudaApi::notReady) checkCuda(result, "queued work");
     return result == 0;
   }
-};
-
-struct CudaKernel final : Kernel {
-  std::shared_ptr<CudaModule> code;
-  Handle function = nullptr;
-  u32 groupSize = 0;
-  u32 localBytes = 0;
 };
 
 class CudaProgram final : public BuiltProgram {
@@ -113,9 +49,8 @@ class CudaDriver final : public Driver {
   CudaDriver(int device, Capabilities capabilities, Nvrtc nvrtc)
       : capabilities_(std::move(capabilities)),
         nvrtc_(std::move(nvrtc)),
-        context_(std::make_shared<CudaContext>(device)) {
-    checkCuda(api().streamCreate(&stream_.value, CudaApi::streamNonBlocking), "making a queue");
-  }
+        context_(std::make_shared<CudaContext>(device)),
+        stream_(context_, capabilities_.nvidiaArchitecture >= 90) {}
 
   const Capabilities& capabilities() const override { return capabilities_; }
 
@@ -143,7 +78,7 @@ class CudaDriver final : public Driver {
   std::unique_ptr<Memory> allocateZeroed(u64 bytes) override {
     auto memory = std::make_unique<CudaMemory>(context_);
     checkCuda(api().memAlloc(&memory->value, bytes), fmt::format("allocating {} MiB", ceilDiv(bytes, mebibyte)));
-    checkCuda(api().memsetD32Async(memory->value, 0, bytes / 4, stream_.value), "zeroing memory");
+    checkCuda(api().memsetD32Async(memory->value, 0, bytes / 4, stream_.flushed()), "zeroing memory");
     return memory;
   }
 
@@ -153,37 +88,25 @@ class CudaDriver final : public Driver {
   }
 
   void write(Memory& to, u64 offset, std::span<const std::byte> from) override {
-    checkCuda(api().memcpyHtoDAsync(addressOf(to) + offset, from.data(), from.size(), stream_.value), "a write");
+    checkCuda(api().memcpyHtoDAsync(addressOf(to) + offset, from.data(), from.size(), stream_.flushed()), "a write");
   }
 
   void read(std::span<std::byte> to, const Memory& from, u64 offset) override {
-    checkCuda(api().memcpyDtoHAsync(to.data(), addressOf(from) + offset, to.size(), stream_.value), "a read");
+    checkCuda(api().memcpyDtoHAsync(to.data(), addressOf(from) + offset, to.size(), stream_.flushed()), "a read");
   }
 
   void copy(Memory& to, const Memory& from, u64 bytes) override {
-    checkCuda(api().memcpyDtoDAsync(addressOf(to), addressOf(from), bytes, stream_.value), "a copy");
+    checkCuda(api().memcpyDtoDAsync(addressOf(to), addressOf(from), bytes, stream_.flushed()), "a copy");
   }
 
-  void launch(Kernel& kernel, u32 groups, std::span<const Argument> arguments) override {
-    const auto& own = static_cast<const CudaKernel&>(kernel);
-    values_.clear();
-    for (const Argument& argument : arguments) {
-      values_.push_back(argument.memory != nullptr ? &addressOf(*argument.memory) : argument.value);
-    }
-    CudaApi::LaunchAttribute overlap{CudaApi::launchProgrammaticSerialization, {1}};
-    const CudaApi::LaunchConfig config{.grid = {groups, 1, 1},
-                                       .block = {own.groupSize, 1, 1},
-                                       .sharedBytes = own.localBytes,
-                                       .stream = stream_.value,
-                                       .attributes = &overlap,
-                                       .attributeCount = capabilities_.nvidiaArchitecture >= 90 ? 1U : 0U};
-    checkCuda(api().launchKernelEx(&config, own.function, values_.data(), nullptr), "a launch");
+  bool launch(Kernel& kernel, u32 groups, std::span<const Argument> arguments) override {
+    return stream_.launch(static_cast<const CudaKernel&>(kernel), groups, arguments);
   }
 
   std::unique_ptr<Fence> fence() override {
     auto fence = std::make_unique<CudaFence>(context_);
     checkCuda(api().eventCreate(&fence->value, CudaApi::eventWithoutTiming), "making an event");
-    checkCuda(api().eventRecord(fence->value, stream_.value), "queued work");
+    checkCuda(api().eventRecord(fence->value, stream_.flushed()), "queued work");
     return fence;
   }
 
@@ -193,9 +116,8 @@ class CudaDriver final : public Driver {
   Capabilities capabilities_;
   Nvrtc nvrtc_;
   SharedContext context_;
-  Owned<Handle, &CudaApi::streamDestroy> stream_{context_};
+  CudaStream stream_;
   Owned<void*, &CudaApi::memFreeHost> staging_{context_};
-  std::vector<const void*> values_;
 };
 
 Candidate describeCuda(int ordinal) {

@@ -38,6 +38,14 @@ std::optional<CudaApi> loadCudaApi() {
   find(api.moduleGetFunction, "cuModuleGetFunction");
   find(api.funcSetAttribute, "cuFuncSetAttribute");
   find(api.launchKernelEx, "cuLaunchKernelEx");
+  find(api.graphCreate, "cuGraphCreate");
+  find(api.graphDestroy, "cuGraphDestroy");
+  find(api.graphAddKernelNode, "cuGraphAddKernelNode_v2");
+  library.find(api.graphAddDependencies, "cuGraphAddDependencies_v2");
+  find(api.graphInstantiate, "cuGraphInstantiateWithFlags");
+  find(api.graphExecKernelNodeSetParams, "cuGraphExecKernelNodeSetParams_v2");
+  find(api.graphExecDestroy, "cuGraphExecDestroy");
+  find(api.graphLaunch, "cuGraphLaunch");
   find(api.memGetInfo, "cuMemGetInfo_v2");
   find(api.memAlloc, "cuMemAlloc_v2");
   find(api.memFree, "cuMemFree_v2");

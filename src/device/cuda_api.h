@@ -11,7 +11,7 @@
 namespace nightjar {
 
 struct CudaApi {
-  using Handle = void*;  // a context, module, function, stream or event
+  using Handle = void*;  // a context, module, function, stream, event, graph or node
   using Address = u64;
 
   static constexpr int outOfMemory = 2;
@@ -45,6 +45,18 @@ struct CudaApi {
     unsigned attributeCount;
   };
 
+  struct KernelNode {
+    Handle function;
+    std::array<unsigned, 3> grid;
+    std::array<unsigned, 3> block;
+    unsigned sharedBytes;
+    const void** arguments;
+    std::array<void*, 3> unused{};
+  };
+
+  using Edge = std::array<unsigned char, 8>;
+  static constexpr Edge overlapping{1, 0, 1};  // from the programmatic port, and of the programmatic type
+
   int (*init)(unsigned);
   int (*driverGetVersion)(int*);
   int (*getErrorName)(int, const char**);
@@ -68,6 +80,14 @@ struct CudaApi {
   int (*moduleGetFunction)(Handle*, Handle, const char*);
   int (*funcSetAttribute)(Handle, int, int);
   int (*launchKernelEx)(const LaunchConfig*, Handle, const void**, void**);
+  int (*graphCreate)(Handle*, unsigned);
+  int (*graphDestroy)(Handle);
+  int (*graphAddKernelNode)(Handle*, Handle, const Handle*, std::size_t, const KernelNode*);
+  int (*graphAddDependencies)(Handle, const Handle*, const Handle*, const Edge*, std::size_t);  // null before CUDA 12.3
+  int (*graphInstantiate)(Handle*, Handle, unsigned long long);
+  int (*graphExecKernelNodeSetParams)(Handle, Handle, const KernelNode*);
+  int (*graphExecDestroy)(Handle);
+  int (*graphLaunch)(Handle, Handle);
   int (*memGetInfo)(std::size_t*, std::size_t*);
   int (*memAlloc)(Address*, std::size_t);
   int (*memFree)(Address);

@@ -50,7 +50,9 @@ class Driver {
   virtual void write(Memory& to, u64 offset, std::span<const std::byte> from) = 0;
   virtual void read(std::span<std::byte> to, const Memory& from, u64 offset) = 0;
   virtual void copy(Memory& to, const Memory& from, u64 bytes) = 0;
-  virtual void launch(Kernel& kernel, u32 groups, std::span<const Argument> arguments) = 0;
+
+  // Returns false if it is held back, to be sent in one piece with later ones.
+  virtual bool launch(Kernel& kernel, u32 groups, std::span<const Argument> arguments) = 0;
 
   // Also sends the device whatever the driver has held back.
   virtual std::unique_ptr<Fence> fence() = 0;

@@ -170,8 +170,7 @@ class ManagedDevice final : public Device {
     }
     auto& managed = static_cast<ManagedKernel&>(kernel);
     managed.launched = true;
-    driver_->launch(*managed.inner, groups, arguments_);
-    pacer_->queued();
+    pacer_->queued(driver_->launch(*managed.inner, groups, arguments_));
   }
 
   void finish() override { pacer_->finish(); }

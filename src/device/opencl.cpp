@@ -178,13 +178,14 @@ class OpenclDriver final : public Driver {
     translated([&] { queue_.enqueueCopyBuffer(bufferOf(from), bufferOf(to), 0, 0, bytes); });
   }
 
-  void launch(Kernel& kernel, u32 groups, std::span<const Argument> arguments) override {
+  bool launch(Kernel& kernel, u32 groups, std::span<const Argument> arguments) override {
     auto& own = static_cast<OpenclKernel&>(kernel);
     own.arguments.resize(arguments.size());
     translated([&] {
       for (cl_uint i = 0; i < arguments.size(); ++i) own.set(i, arguments[i]);
       queue_.enqueueNDRangeKernel(own.kernel, cl::NullRange, groups * own.groupSize, own.groupSize);
     });
+    return true;
   }
 
   std::unique_ptr<Fence> fence() override {

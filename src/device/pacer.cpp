@@ -1,6 +1,7 @@
 #include "device/pacer.h"
 
 #include <algorithm>
+#include <bit>
 #include <thread>
 
 namespace nightjar {
@@ -11,7 +12,9 @@ using Clock = std::chrono::steady_clock;
 
 // NVIDIA's launch calls spin once about a thousand operations are pending, so these two must stay well below that.
 constexpr std::size_t maxPendingBatches = 3;
-constexpr u64 maxBatchSize = 128;
+constexpr u64 maxSentInBatch = 128;
+
+constexpr u64 maxBatchSize = 2048;  // sizes are powers of two, so that they fill the driver's graphs
 
 constexpr std::chrono::nanoseconds longBatch = 40ms;
 constexpr std::chrono::nanoseconds shortestNap = 20us;
@@ -19,8 +22,9 @@ constexpr std::chrono::nanoseconds shortWork = 100us;  // less than a sleep and 
 
 }  // namespace
 
-u64 Pacer::queued() {
-  if (++issued_ - fenced_ >= batchSize_) {
+u64 Pacer::queued(bool sent) {
+  if (sent) ++sentInBatch_;
+  if (++issued_ - fenced_ >= batchSize_ || sentInBatch_ >= maxSentInBatch) {
     closeBatch();
     throttle();
   }
@@ -35,6 +39,7 @@ void Pacer::closeBatch() {
     lose(error.what());
   }
   fenced_ = issued_;
+  sentInBatch_ = 0;
 }
 
 // Batches grow while they are quick, since a fence costs the device a few microseconds, and shrink when they are slow.
@@ -42,12 +47,13 @@ void Pacer::throttle() {
   while (pending_.size() > maxPendingBatches) {
     const auto start = Clock::now();
     const auto waited = [&] { return Duration(Clock::now() - start); };
+    const u64 size = pending_.front().last - done_;
     retireOldest([&] { return std::clamp<Duration>(std::max(lastWait_, waited()) / 2, shortestNap, 5ms); });
     lastWait_ = std::min(waited(), 2 * lastWait_ + shortWork);  // one late wake-up must not lengthen the next naps
     if (waited() > longBatch) {
-      batchSize_ = std::max<u64>(batchSize_ / 2, 1);
-    } else if (waited() < longBatch / 4) {
-      batchSize_ = std::min(batchSize_ + ceilDiv(batchSize_, 2), maxBatchSize);
+      batchSize_ = std::max<u64>(std::bit_floor(size) / 2, 1);
+    } else if (waited() < longBatch / 4 && 4 * size >= batchSize_) {
+      batchSize_ = std::min(2 * batchSize_, maxBatchSize);
     }
   }
 }

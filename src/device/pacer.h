@@ -16,8 +16,8 @@ class Pacer {
  public:
   Pacer(Driver& driver, std::chrono::milliseconds patience) : driver_(driver), patience_(patience) {}
 
-  // Follows each operation given to the driver, and returns its number.
-  u64 queued();
+  // Follows each operation given to the driver, and returns its number. `sent` is false if the driver holds it back.
+  u64 queued(bool sent = true);
 
   // Closes the batch, so that a wait for its last operation does not include later ones.
   void closeBatch();
@@ -47,6 +47,7 @@ class Pacer {
   std::deque<Batch> pending_;
   u64 issued_ = 0;
   u64 fenced_ = 0;
+  u64 sentInBatch_ = 0;
   u64 done_ = 0;
   u64 batchSize_ = firstBatchSize;
   Duration lastWait_{};

@@ -110,7 +110,7 @@ void Transform::enter(const Memory& words) {
 void Transform::carry(const Affine& affine) {
   runMiddle(inverseMiddle_.get());
   device_.launch(*carry_, plan_.tiles() + 1, *data_, *columnTwiddles_, *columnLanes_, *positions_, steps_,
-                 weights_.locate(affine), *trouble_, *boxes_, *receipts_, *tickets_, ++fusedLaunches_);
+                 weights_.locate(affine), *trouble_, *boxes_, *receipts_, *tickets_);
   runMiddle(forwardMiddle_.get());
 }
 

@@ -19,6 +19,7 @@ struct MockState {
   bool refusesBinaries = false;
   int builds = 0;
   int releases = 0;
+  u64 launchesSentTogether = 1;
   u64 launched = 0;
   u64 completed = 0;
   u64 mostAhead = 0;
@@ -80,8 +81,9 @@ struct MockDriver : Counted<Driver> {
   void write(Memory&, u64, std::span<const std::byte>) override {}
   void read(std::span<std::byte>, const Memory&, u64) override {}
   void copy(Memory&, const Memory&, u64) override {}
-  void launch(Kernel&, u32, std::span<const Argument>) override {
+  bool launch(Kernel&, u32, std::span<const Argument>) override {
     state.mostAhead = std::max(state.mostAhead, ++state.launched - state.completed);
+    return state.launched % state.launchesSentTogether == 0;
   }
   std::unique_ptr<Fence> fence() override { return std::make_unique<MockFence>(state); }
 
@@ -116,6 +118,15 @@ TEST_F(MockDevice, KeepsTheHostALittleAhead) {
   EXPECT_LE(state.mostAhead, 512);
   device->finish();
   EXPECT_EQ(state.completed, 20'000);
+}
+
+TEST_F(MockDevice, GoesFurtherAheadOfADriverThatSendsLaunchesTogether) {
+  state.launchesSentTogether = 64;
+  const auto device = open();
+  const auto kernel = device->compile({})->kernel("k", 1, 0);
+  for (int i = 0; i < 100'000; ++i) device->launch(*kernel, 1, i);
+  EXPECT_GT(state.mostAhead, 1000);
+  EXPECT_LE(state.mostAhead, 8192);
 }
 
 TEST_F(MockDevice, AHangBecomesAnErrorAndNothingIsReleased) {

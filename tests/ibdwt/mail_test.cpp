@@ -23,7 +23,7 @@ class Mail : public testing::Test {
     device_.onLaunch = [&](const std::string& kernel, u32& groups, std::span<const Argument> arguments) {
       if (kernel != "carryColumns") return;
       arguments_ = arguments;
-      firstTicket_ = launches * groups;
+      firstTicket_ = launches << 20;
       if (++launches == 3) schedule();
       for (u32 ticket = 0; ticket < groups && launches < 3; ++ticket) ASSERT_TRUE(completes(ticket));
       groups = 0;
@@ -44,7 +44,7 @@ class Mail : public testing::Test {
   }
 
  private:
-  enum FromTheEnd { trouble = 5, receipts = 3, tickets = 2 };
+  enum FromTheEnd { trouble = 4, receipts = 2, tickets = 1 };
 
   Memory& memory(FromTheEnd which) const { return const_cast<Memory&>(*arguments_[arguments_.size() - which].memory); }
   void put(FromTheEnd which, const std::vector<u32>& values) {

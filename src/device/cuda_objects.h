@@ -1,0 +1,72 @@
+// What the CUDA back end owns, each with the call that releases it.
+#pragma once
+
+#include "device/cuda_api.h"
+#include "device/driver.h"
+
+namespace nightjar {
+
+inline const CudaApi& cu() { return *CudaApi::get(); }
+
+inline void checkCuda(int result, std::string_view doing, Status status = Status::hardware) {
+  if (result == 0) return;
+  const char* name = nullptr;
+  cu().getErrorName(result, &name);
+  const bool memory = result == CudaApi::outOfMemory;
+  throw Error(memory ? Status::memory : status, "{}: {} gave {}",
+              memory ? "too little device memory" : "the driver failed", doing,
+              name != nullptr ? name : std::to_string(result));
+}
+
+// Every object keeps the context alive, and makes it current on whichever thread calls.
+class CudaContext {
+ public:
+  explicit CudaContext(int device) : device_(device) {
+    checkCuda(cu().primaryCtxRetain(&handle_, device), "opening the device", Status::noDevice);
+  }
+  CudaContext(const CudaContext&) = delete;
+  CudaContext& operator=(const CudaContext&) = delete;
+  ~CudaContext() { cu().primaryCtxRelease(device_); }
+
+  const CudaApi& api() const {
+    cu().ctxSetCurrent(handle_);
+    return cu();
+  }
+
+ private:
+  int device_;
+  CudaApi::Handle handle_ = nullptr;
+};
+
+using SharedContext = std::shared_ptr<const CudaContext>;
+
+// A handle or address, with the call that releases it.
+template <class T, int (*CudaApi::*Release)(T)>
+struct Owned {
+  explicit Owned(SharedContext owner) : context(std::move(owner)) {}
+  Owned(const Owned&) = delete;
+  Owned& operator=(const Owned&) = delete;
+  ~Owned() {
+    if (value != T{}) (context->api().*Release)(value);
+  }
+
+  SharedContext context;
+  T value{};
+};
+
+using CudaModule = Owned<CudaApi::Handle, &CudaApi::moduleUnload>;
+
+struct CudaMemory final : Memory, Owned<CudaApi::Address, &CudaApi::memFree> {
+  using Owned::Owned;
+};
+
+inline const CudaApi::Address& addressOf(const Memory& memory) { return static_cast<const CudaMemory&>(memory).value; }
+
+struct CudaKernel final : Kernel {
+  std::shared_ptr<CudaModule> code;
+  CudaApi::Handle function = nullptr;
+  u32 groupSize = 0;
+  u32 localBytes = 0;
+};
+
+}  // namespace nightjar

@@ -1,0 +1,54 @@
+// A CUDA stream that sends long runs of launches as graphs. Sent one by one, each launch costs the host microseconds,
+// which is a tenth of a core at a large exponent and the limit of speed at a small one.
+//
+// Launches are held back until they fill a graph. There is one graph, a chain, and only those of its nodes are
+// rewritten that differ from the run before. In a loop of squarings none do.
+#pragma once
+
+#include "device/cuda_objects.h"
+
+namespace nightjar {
+
+class CudaStream {
+ public:
+  static constexpr std::size_t chainLength = 64;
+
+  // With `overlap`, a kernel starts while the one before it still runs; see awaitEarlierKernels in cl/port/cuda.cl.
+  CudaStream(const SharedContext& context, bool overlap);
+
+  // As Driver::launch.
+  bool launch(const CudaKernel& kernel, u32 groups, std::span<const Argument> arguments);
+
+  // Sends whatever is held back, and returns the stream for work that is to follow it.
+  CudaApi::Handle flushed();
+
+ private:
+  using Handle = CudaApi::Handle;
+
+  struct Launch {
+    std::shared_ptr<CudaModule> code;  // while it is loaded, no other function can have the same handle
+    Handle function = nullptr;
+    u32 groups = 0, groupSize = 0, localBytes = 0;
+    std::vector<std::byte> bytes;
+    std::vector<std::size_t> offsets;  // of the arguments in `bytes`
+
+    bool operator==(const Launch&) const = default;
+  };
+
+  CudaApi::KernelNode describe(const Launch& launch);  // good until the next call
+  void buildChain();
+  void sendChain();
+
+  SharedContext context_;
+  bool overlap_;
+  std::array<Launch, chainLength> held_, inChain_;
+  std::array<Launch, chainLength> firstInChain_;  // `graph_` goes on naming their code
+  std::size_t heldCount_ = 0;
+  std::vector<const void*> pointers_;
+  std::array<Handle, chainLength> nodes_{};
+  Owned<Handle, &CudaApi::streamDestroy> stream_{context_};
+  Owned<Handle, &CudaApi::graphDestroy> graph_{context_};
+  Owned<Handle, &CudaApi::graphExecDestroy> chain_{context_};
+};
+
+}  // namespace nightjar
