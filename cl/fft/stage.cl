@@ -87,24 +87,24 @@ DEVICE uint slot(Stage s, uint lane, int i) {
   return placeOf(lane) + i / s.radix * SEQUENCE_STRIDE + i % s.radix * s.stride;
 }
 
-DEVICE void exchangePart(Elem* v, int which, LOCAL Part* shared, Stage from, uint fromLane, Stage to, uint toLane) {
+DEVICE void exchangePart(Elem* v, int which, LOCAL Part* shared, Stage from, uint fromLane, Stage to, uint toLane, int team) {
   EACH_VALUE(i, from) shared[slot(from, fromLane, i)] = partOf(v[i], which);
-  syncGroup();
+  syncTeam(team);
   EACH_VALUE(i, to) setPart(&v[i], which, shared[slot(to, toLane, i)]);
 }
 
 // Hands the values from one stage's threads to another's. Where local memory is short, they go part by part.
-DEVICE void exchange(Elem* v, LOCAL Part* shared, Stage from, uint fromLane, Stage to, uint toLane) {
+DEVICE void exchange(Elem* v, LOCAL Part* shared, Stage from, uint fromLane, Stage to, uint toLane, int team) {
   if (WHOLE_EXCHANGE) {
     EACH_VALUE(i, from)((LOCAL Elem*)shared)[slot(from, fromLane, i)] = v[i];
-    syncGroup();
+    syncTeam(team);
     EACH_VALUE(i, to) v[i] = ((LOCAL Elem*)shared)[slot(to, toLane, i)];
   } else {
-    exchangePart(v, 0, shared, from, fromLane, to, toLane);
-    syncGroup();
-    exchangePart(v, 1, shared, from, fromLane, to, toLane);
+    exchangePart(v, 0, shared, from, fromLane, to, toLane, team);
+    syncTeam(team);
+    exchangePart(v, 1, shared, from, fromLane, to, toLane, team);
     if (PARTS == 2) return;
-    syncGroup();
-    exchangePart(v, 2, shared, from, fromLane, to, toLane);
+    syncTeam(team);
+    exchangePart(v, 2, shared, from, fromLane, to, toLane, team);
   }
 }

@@ -60,13 +60,13 @@ DEVICE void inverseOuterAndMid(Elem* v, Group group, uint tile) {
     EACH(d, OUTER_RADIX) v[d] = conjugateIf(mirrored(), v[d]);
   }
   if (MID_RADIX > 1) {
-    exchange(v, group.shared, OUTER, group.lanes.outer, MID, group.lanes.mid);
+    exchange(v, group.shared, OUTER, group.lanes.outer, MID, group.lanes.mid, TEAM);
     midStage(true, v, group);
   }
 }
 
 DEVICE void inverseInner(Elem* v, Group group) {
-  exchange(v, group.shared, NEXT_TO_INNER, nextToInner(group.lanes), INNER, group.lanes.inner);
+  exchange(v, group.shared, NEXT_TO_INNER, nextToInner(group.lanes), INNER, group.lanes.inner, GROUP_SIZE);
   if (takesPart(INNER))
     EACH(column, COLUMNS) inverseDft(v + column * INNER_RADIX, INNER_RADIX);
 }
@@ -77,13 +77,13 @@ DEVICE void forwardInner(Elem* v, const Run* runs, int column, Position first, c
 }
 
 DEVICE void leaveInner(Elem* v, Group group) {
-  exchange(v, group.shared, INNER, group.lanes.inner, NEXT_TO_INNER, nextToInner(group.lanes));
+  exchange(v, group.shared, INNER, group.lanes.inner, NEXT_TO_INNER, nextToInner(group.lanes), GROUP_SIZE);
 }
 
 DEVICE void forwardMidAndOuter(Elem* v, Group group, uint tile, bool store) {
   if (MID_RADIX > 1) {
     midStage(false, v, group);
-    exchange(v, group.shared, MID, group.lanes.mid, OUTER, group.lanes.outer);
+    exchange(v, group.shared, MID, group.lanes.mid, OUTER, group.lanes.outer, TEAM);
   }
   if (store && takesPart(OUTER)) {
     EACH(d, OUTER_RADIX) v[d] = conjugateIf(mirrored(), v[d]);

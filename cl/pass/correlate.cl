@@ -51,12 +51,12 @@ DEVICE void loadRoots(Elem* w, Stage s, const GLOBAL Elem* roots) {
 DEVICE void forward(Elem* v, LOCAL Part* shared, Route route, const GLOBAL Elem* roots) {
   Elem w[OUTER_RADIX];
   if (takesPart(route.outer)) dft(v, OUTER_RADIX);
-  exchange(v, shared, route.outer, route.outerAt, route.mid, route.midAt);
+  exchange(v, shared, route.outer, route.outerAt, route.mid, route.midAt, GROUP_SIZE);
   if (takesPart(route.mid)) {
     loadRoots(w, route.mid, roots + afresh(0));
     forwardStage(v, route.mid, w);
   }
-  exchange(v, shared, route.mid, route.midAt, route.inner, route.innerAt);
+  exchange(v, shared, route.mid, route.midAt, route.inner, route.innerAt, GROUP_SIZE);
   loadRoots(w, route.inner, roots + afresh(0));
   forwardStage(v, route.inner, w);
 }
@@ -65,12 +65,12 @@ DEVICE void inverse(Elem* v, LOCAL Part* shared, Route route, const GLOBAL Elem*
   Elem w[OUTER_RADIX];
   loadRoots(w, route.inner, roots + afresh(0));
   inverseStage(v, route.inner, w);
-  exchange(v, shared, route.inner, route.innerAt, route.mid, route.midAt);
+  exchange(v, shared, route.inner, route.innerAt, route.mid, route.midAt, GROUP_SIZE);
   if (takesPart(route.mid)) {
     loadRoots(w, route.mid, roots + afresh(0));
     inverseStage(v, route.mid, w);
   }
-  exchange(v, shared, route.mid, route.midAt, route.outer, route.outerAt);
+  exchange(v, shared, route.mid, route.midAt, route.outer, route.outerAt, GROUP_SIZE);
   if (takesPart(route.outer)) inverseDft(v, OUTER_RADIX);
 }
 

@@ -90,11 +90,11 @@ DEVICE void rows(int mode, LOCAL Part* shared, GLOBAL Elem* data, const GLOBAL E
       flipIrregular(v, row);
       tabulatedStage(false, v, OUTER, twiddles);
     }
-    if (MID_RADIX > 1) exchange(v, shared, OUTER, lanes.outer, MID, lanes.mid);
+    if (MID_RADIX > 1) exchange(v, shared, OUTER, lanes.outer, MID, lanes.mid, GROUP_SIZE);
     if (MID_RADIX > 1 && takesPart(MID)) {
       tabulatedStage(false, v, MID, twiddles + MID_TWIDDLES + twiddleOf(lanes.mid));
     }
-    exchange(v, shared, NEXT_TO_INNER, nextToInner(lanes), INNER, lanes.inner);
+    exchange(v, shared, NEXT_TO_INNER, nextToInner(lanes), INNER, lanes.inner, TEAM);
   }
 
   const uint me = threadIndex();
@@ -119,12 +119,12 @@ DEVICE void rows(int mode, LOCAL Part* shared, GLOBAL Elem* data, const GLOBAL E
   if (mode == TRANSFORM) return;
   if (streams) syncGroup();
 
-  exchange(v, shared, INNER, lanes.inner, NEXT_TO_INNER, nextToInner(lanes));
+  exchange(v, shared, INNER, lanes.inner, NEXT_TO_INNER, nextToInner(lanes), TEAM);
   if (MID_RADIX > 1) {
     if (takesPart(MID)) {
       tabulatedStage(true, v, MID, backward + MID_TWIDDLES + twiddleOf(lanes.mid));
     }
-    exchange(v, shared, MID, lanes.mid, OUTER, lanes.outer);
+    exchange(v, shared, MID, lanes.mid, OUTER, lanes.outer, GROUP_SIZE);
   }
   if (takesPart(OUTER)) {
     tabulatedStage(true, v, OUTER, backward);

@@ -2,9 +2,13 @@
 
 #include <array>
 #include <functional>
+#include <map>
+#include <span>
 
 namespace nightjar {
 namespace {
+
+constexpr u32 teamStep = 32;  // a wave, where teams have barriers of their own
 
 // The digits of a pass in forward order, and their places.
 struct Layout {
@@ -12,15 +16,24 @@ struct Layout {
   u32 stride0, stride1, stride2, sequenceStride;
   u32 points;
   u32 banks;  // of one access each
+  bool mirrors;
 
   u32 ofTime(u32 index) const { return index / radix[2] * stride1 + index % radix[2] * stride2; }  // in the first stage
   u32 ofFrequency(u32 frequency) const { return frequency % radix[0] * stride0 + frequency / radix[0] * stride1; }
   u32 frequencies() const { return radix[0] * radix[1]; }
-  u32 frequencyAt(u32 rank) const { return rank / radix[1] + rank % radix[1] * radix[0]; }  // in order of place
+  u32 frequencyAt(u32 rank) const { return digitAt(rank / radix[1]) + rank % radix[1] * radix[0]; }
+
+  // The first digits in the order in which threads take them. In the columns each follows its mirror.
+  u32 digitAt(u32 rank) const {
+    if (!mirrors || rank == 0) return rank;
+    const u32 n = radix[0];
+    if (n % 2 != 0) return rank % 2 != 0 ? (rank + 1) / 2 : n - rank / 2;
+    return rank == 1 ? n / 2 : rank % 2 == 0 ? rank / 2 : n - rank / 2;
+  }
 };
 
 // Reorders runs of `run` lanes: each next one is the first that finds its banks free in the current cycle.
-std::vector<Lane> deal(std::vector<Lane> lanes, u32 run, u32 banks) {
+void deal(std::span<Lane> lanes, u32 run, u32 banks) {
   const auto banksOf = [&](auto first) {
     u32 mask = 0;
     std::for_each_n(first, run, [&](const Lane& lane) { mask |= 1U << lane.place % banks; });
@@ -34,7 +47,32 @@ std::vector<Lane> deal(std::vector<Lane> lanes, u32 run, u32 banks) {
     if (fitting != lanes.end()) std::rotate(next, fitting, fitting + run);
     taken |= banksOf(next);
   }
-  return lanes;
+}
+
+void dealWithinTeams(StageSchedule& stage, u32 team, u32 run, u32 banks) {
+  const std::span lanes(stage.lanes);
+  for (std::size_t first = 0; first < lanes.size(); first += team) {
+    deal(lanes.subspan(first, std::min<std::size_t>(team, lanes.size() - first)), run, banks);
+  }
+}
+
+// The fewest consecutive threads that exchange only among themselves, between the mid stage and a stage whose digit
+// comes after it. Neither changes the first digit, so teams must agree on that.
+u32 smallestTeam(const Pass& pass, const Layout& layout, const StageSchedule& mid, const StageSchedule& last) {
+  const auto digitOf = [&](const Lane& lane) {
+    return (layout.sequenceStride > 1 ? lane.place % layout.sequenceStride : lane.place) / layout.stride0;
+  };
+  for (u32 team = teamStep; pass.mid > 1 && team < pass.groupSize(); team += teamStep) {
+    std::map<u32, std::size_t> teamOfDigit;
+    const auto agrees = [&](const StageSchedule& stage) {
+      for (std::size_t me = 0; me < stage.lanes.size(); ++me) {
+        if (teamOfDigit.try_emplace(digitOf(stage.lanes[me]), me / team).first->second != me / team) return false;
+      }
+      return true;
+    };
+    if (agrees(mid) && agrees(last)) return team;
+  }
+  return pass.groupSize();
 }
 
 u32 countConflicts(const std::vector<Lane>& lanes, u32 banks) {
@@ -49,17 +87,19 @@ u32 countConflicts(const std::vector<Lane>& lanes, u32 banks) {
 
 StageSchedule scheduleMid(const Pass& pass, const Layout& layout) {
   std::vector<Lane> lanes;
-  for (u32 f = 0; f < layout.radix[0] && pass.mid > 1; ++f) {
+  for (u32 rank = 0; rank < layout.radix[0] && pass.mid > 1; ++rank) {
+    const u32 f = layout.digitAt(rank);
     for (u32 b = 0; b < pass.sequences; b += pass.midSequences()) {
       for (u32 d = 0; d < layout.radix[2]; ++d)
         lanes.push_back({b * layout.sequenceStride + f * layout.stride0 + d * layout.stride2, f});
     }
   }
-  return {layout.stride1, deal(lanes, 1, layout.banks)};
+  return {layout.stride1, lanes};
 }
 
 // The sequences one after the other or interleaved, with small paddings, from the smallest up.
-std::vector<Layout> layouts(const Pass& pass, std::array<u32, 3> radix) {
+std::vector<Layout> layouts(const Pass& pass, bool rows) {
+  const std::array radix{rows ? pass.outer : pass.inner, pass.mid, rows ? pass.inner : pass.outer};
   const u32 banks = pass.whole && elemParts(pass.type) == 2 ? 8 : 16;
   std::vector<Layout> all;
   for (u32 pad1 = 0; pad1 < 2; ++pad1) {
@@ -67,7 +107,7 @@ std::vector<Layout> layouts(const Pass& pass, std::array<u32, 3> radix) {
       const auto strides = [&](u32 stride2) {
         const u32 stride1 = radix[2] * stride2 + pad1;
         const u32 stride0 = radix[1] * stride1 + pad0;
-        return Layout{radix, stride0, stride1, stride2, 1, radix[0] * stride0, banks};
+        return Layout{radix, stride0, stride1, stride2, 1, radix[0] * stride0, banks, !rows};
       };
       all.push_back(strides(pass.sequences));
       for (u32 pad = 0; pad < banks && pass.sequences > 1; ++pad) {
@@ -83,14 +123,18 @@ std::vector<Layout> layouts(const Pass& pass, std::array<u32, 3> radix) {
   return all;
 }
 
-Schedule bestSchedule(const Pass& pass, std::array<u32, 3> radix,
+Schedule bestSchedule(const Pass& pass, bool rows,
                       const std::function<void(const Layout&, Schedule&)>& fillEnds) {
   Schedule best{.conflicts = ~0U};
-  for (const Layout& layout : layouts(pass, radix)) {
+  for (const Layout& layout : layouts(pass, rows)) {
     Schedule schedule{.mid = scheduleMid(pass, layout),
                       .sequenceStride = layout.sequenceStride,
                       .points = layout.points + layout.points % 2};
     fillEnds(layout, schedule);
+    StageSchedule& last = rows ? schedule.inner : schedule.outer;
+    schedule.team = smallestTeam(pass, layout, schedule.mid, last);
+    dealWithinTeams(schedule.mid, schedule.team, 1, layout.banks);
+    dealWithinTeams(last, schedule.team, rows ? 1 : 2 * pass.sequences, layout.banks);
     schedule.conflicts = countConflicts(schedule.outer.lanes, layout.banks) +
                          countConflicts(schedule.inner.lanes, layout.banks) +
                          2 * countConflicts(schedule.mid.lanes, layout.banks);  // it exchanges on both sides
@@ -103,7 +147,7 @@ Schedule bestSchedule(const Pass& pass, std::array<u32, 3> radix,
 }  // namespace
 
 Schedule scheduleRows(const Pass& pass, u32 piece) {
-  return bestSchedule(pass, {pass.outer, pass.mid, pass.inner}, [&](const Layout& layout, Schedule& schedule) {
+  return bestSchedule(pass, true, [&](const Layout& layout, Schedule& schedule) {
     schedule.outer.stride = layout.stride0;
     for (u32 me = 0; me < pass.outerThreads(); ++me) {
       const u32 side = me / piece % 2;
@@ -114,12 +158,12 @@ Schedule scheduleRows(const Pass& pass, u32 piece) {
     for (u32 rank = 0; rank < layout.frequencies(); ++rank) {
       lanes.push_back({layout.ofFrequency(layout.frequencyAt(rank)), layout.frequencyAt(rank)});
     }
-    schedule.inner = {layout.stride2, deal(lanes, 1, layout.banks)};
+    schedule.inner = {layout.stride2, lanes};
   });
 }
 
 Schedule scheduleColumns(const Pass& pass) {
-  return bestSchedule(pass, {pass.inner, pass.mid, pass.outer}, [&](const Layout& layout, Schedule& schedule) {
+  return bestSchedule(pass, false, [&](const Layout& layout, Schedule& schedule) {
     schedule.inner.stride = layout.stride0;
     for (u32 me = 0; me < pass.innerThreads(); ++me) schedule.inner.lanes.push_back({layout.ofTime(me)});
 
@@ -140,7 +184,7 @@ Schedule scheduleColumns(const Pass& pass) {
       addSide(frequency, frequency);
       addSide(count - frequency, frequency);
     }
-    schedule.outer = {layout.stride2, deal(lanes, 2 * pass.sequences, layout.banks)};
+    schedule.outer = {layout.stride2, lanes};
   });
 }
 

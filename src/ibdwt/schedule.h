@@ -23,6 +23,7 @@ struct StageSchedule {
 
 struct Schedule {
   StageSchedule outer, mid, inner;
+  u32 team = 0;  // so many consecutive threads exchange only among themselves between the last two forward stages
   u32 sequenceStride = 0;
   u32 points = 0;     // of local memory
   u32 conflicts = 0;  // cycles lost, over one access by every thread in each stage

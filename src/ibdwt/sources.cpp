@@ -77,6 +77,7 @@ std::string defineLayout(const Plan& plan) {
 
 std::string definePass(const Pass& pass, const Schedule& schedule, u32 outerTwiddles, u32 midTwiddles) {
   return define({{"GROUP_SIZE", pass.groupSize()},
+                 {"TEAM", schedule.team},
                  {"VALUES", pass.values()},
                  {"LOCAL_ELEMS", schedule.points},
                  {"WHOLE_EXCHANGE", u32{pass.whole}},
@@ -100,7 +101,7 @@ Source transformSource(NumberType type, const std::string& prelude, const std::v
     source.files = {"cl/port/integer.cl", "cl/ring/m61.cl",      "cl/ring/gaussian.cl",
                     "cl/ring/m31.cl",     "cl/ring/gaussian.cl", "cl/ring/integer.cl"};
   }
-  source.files.insert(source.files.end(), {"cl/port/memory.cl", "cl/port/intrinsics.cl", "cl/fft/radix.cl"});
+  source.files.insert(source.files.end(), {"cl/port/memory.cl", "cl/port/intrinsics.cl", "cl/port/team.cl", "cl/fft/radix.cl"});
   source.files.insert(source.files.end(), files.begin(), files.end());
   return source;
 }
