@@ -87,7 +87,8 @@ DEVICE uint slot(Stage s, uint lane, int i) {
   return placeOf(lane) + i / s.radix * SEQUENCE_STRIDE + i % s.radix * s.stride;
 }
 
-DEVICE void exchangePart(Elem* v, int which, LOCAL Part* shared, Stage from, uint fromLane, Stage to, uint toLane, int team) {
+DEVICE void exchangePart(Elem* v, int which, LOCAL Part* shared, Stage from, uint fromLane, Stage to, uint toLane,
+                         int team) {
   EACH_VALUE(i, from) shared[slot(from, fromLane, i)] = partOf(v[i], which);
   syncTeam(team);
   EACH_VALUE(i, to) setPart(&v[i], which, shared[slot(to, toLane, i)]);

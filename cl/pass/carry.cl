@@ -8,6 +8,10 @@
 
 typedef struct ALIGNED(sizeof(Word) * RUN) {
   Word word[RUN];
+} StoredRun;
+
+typedef struct {
+  Digit digit[RUN];
 } Run;
 
 // A word's fraction (see the ring's weights) is in units of 2^-31, rounded up so that sums wrap just when they should.
@@ -20,23 +24,19 @@ typedef struct ALIGNED(16) {
 // argument, so that one build serves all exponents of a length.
 typedef struct {
   Weight weight[INNER_RADIX][RUN];
-  uint fraction[INNER_RADIX][RUN + 1];
-  uint bits[INNER_RADIX][RUN];
+  ulong start[INNER_RADIX][RUN + 1];  // for unitOf
 } Steps;
 
 typedef struct {
   Multiplier times;
   uint minusTile, minusRow, minusWord;  // where to subtract; no tile matches if there is nothing
-  long minus;
+  uint zero;                            // which the compiler cannot know
+  Carry minus;
 } Affine;
 
-DEVICE int wrapAt(Position first, const Steps* steps, int d, int e) {
-  return (first.fraction + steps->fraction[d][e]) >> 31;
-}
-
 // A word whose fraction wraps starts one bit sooner.
-DEVICE uint bitsAt(Position first, const Steps* steps, int d, int e) {
-  return steps->bits[d][e] + wrapAt(first, steps, d, e) - wrapAt(first, steps, d, e + 1);
+DEVICE Unit unitAt(Position first, const Steps* steps, int d, int e) {
+  return unitOf(steps->start[d][e], first.fraction);
 }
 
 // Of this thread's first word in a tile.
@@ -50,47 +50,37 @@ DEVICE Position firstPosition(const GLOBAL Position* positions, uint tile) {
 // Run d of a thread lies in this row.
 DEVICE uint rowOf(int d) { return d * INNER.threads + threadIndex(); }
 
-// Leaves the balanced low bits of `sum` in `word` and returns the rest.
-DEVICE long split(long sum, uint bits, Word* word) {
-  *word = lowSigned(sum, bits);
-  return shiftDown(sum, bits) + (sizeof(Word) == 8 ? (ulong)*word >> 63 : (uint)*word >> 31);
+// Returns the carry out of run d. `roundoff` starts as NO_ROUNDOFF.
+DEVICE long carryAlongRun(const Elem* v, Run* runs, int d, Position first, const Steps* steps, Multiplier times,
+                          int* roundoff) {
+  Carry carry = 0;
+  EACH(e, RUN) {
+    carry =
+        unweigh(realOf(v[e / 2 * INNER_RADIX + d], e % 2), first.weight, steps->weight[d][e],
+                unitAt(first, steps, d, e), unitAt(first, steps, d, e + 1), times, carry, &runs[d].digit[e], roundoff);
+  }
+  return toInteger(carry, unitAt(first, steps, d, RUN));
 }
 
-// Returns the round-off.
-DEVICE uint carryAlongRuns(const Elem* v, Run* runs, long* carries, Position first, const Steps* steps,
-                           Multiplier times) {
-  uint roundoff = 0;
-  EACH(d, INNER_RADIX) {
-    carries[d] = 0;
-    EACH(e, RUN) {
-      long high;
-      const long low = unweigh(realOf(v[e / 2 * INNER_RADIX + d], e % 2), first.weight, steps->weight[d][e],
-                               wrapAt(first, steps, d, e), times, &roundoff, &high);
-      const uint bits = bitsAt(first, steps, d, e);
-      carries[d] = split(low + carries[d], bits, &runs[d].word[e]);
-      if (PARTS == 3) carries[d] += (long)((ulong)high << (61 - bits));
-    }
-  }
-  return roundoff;
-}
+DEVICE uint reported(int roundoff) { return (uint)roundoff - (uint)NO_ROUNDOFF; }
 
 DEVICE void subtractBit(Run* runs, uint tile, Affine affine) {
   if (tile != affine.minusTile) return;
-  const uint firstRow = afresh(rowOf(0));
   EACH(d, INNER_RADIX) {
-    EACH(e, RUN)
-      runs[d].word[e] -=
-          firstRow + d * INNER.threads == affine.minusRow && e == affine.minusWord ? (Word)affine.minus : 0;
+    EACH(e, RUN) {
+      if (afresh(rowOf(d)) == affine.minusRow && e == affine.minusWord) runs[d].digit[e] -= affine.minus;
+    }
   }
 }
 
 // The last word touched takes what is left, which the planner keeps small beside it.
-DEVICE void absorb(Run* runs, const long* carries, Position first, const Steps* steps) {
-  EACH(d, INNER_RADIX) {
-    long carry = carries[d];
-    EACH(e, SPREAD) carry = (Word)split(carry + runs[d].word[e], bitsAt(first, steps, d, e), &runs[d].word[e]);
-    runs[d].word[SPREAD] += (Word)carry;
+DEVICE void absorb(Run* runs, int d, long arrived, Position first, const Steps* steps) {
+  Carry carry = fromInteger(arrived, unitAt(first, steps, d, 0));
+  EACH(e, SPREAD) {
+    carry = (Digit)split(carry + runs[d].digit[e], unitAt(first, steps, d, e), unitAt(first, steps, d, e + 1),
+                         &runs[d].digit[e]);
   }
+  runs[d].digit[SPREAD] += (Digit)carry;
 }
 
 DEVICE void weighColumn(Elem* v, const Run* runs, int column, Position first, const Steps* steps) {
@@ -98,8 +88,20 @@ DEVICE void weighColumn(Elem* v, const Run* runs, int column, Position first, co
     Real parts[2];
     EACH(h, 2) {
       const int e = 2 * column + h;
-      parts[h] = weigh(runs[d].word[e], first.weight, steps->weight[d][e], wrapAt(first, steps, d, e));
+      parts[h] = weigh(runs[d].digit[e], first.weight, steps->weight[d][e], unitAt(first, steps, d, e));
     }
     v[column * INNER_RADIX + d] = elem(parts[0], parts[1]);
   }
+}
+
+// `words` is that of the tile.
+DEVICE void storeRun(GLOBAL StoredRun* words, const Run* runs, int d, Position first, const Steps* steps) {
+  StoredRun stored;
+  EACH(e, RUN) stored.word[e] = (Word)toInteger(runs[d].digit[e], unitAt(first, steps, d, e));
+  words[rowOf(d)] = stored;
+}
+
+DEVICE void loadRun(Run* runs, const GLOBAL StoredRun* words, int d, Position first, const Steps* steps) {
+  const StoredRun stored = words[rowOf(d)];
+  EACH(e, RUN) runs[d].digit[e] = (Digit)fromInteger(stored.word[e], unitAt(first, steps, d, e));
 }

@@ -11,7 +11,7 @@
 typedef struct {
   LOCAL Part* shared;
   LOCAL Elem* twiddles;
-  GLOBAL Elem* data;  // this thread's first point in tile 0
+  GLOBAL Elem* data;
   Lanes lanes;
 } Group;
 
@@ -20,15 +20,16 @@ DEVICE bool mirrored(void) { return threadIndex() / COLUMNS % 2; }
 
 // The twiddles can be read after awaitCopies and a barrier.
 DEVICE Group startGroup(LOCAL Part* shared, GLOBAL Elem* data, const GLOBAL Elem* twiddles, const GLOBAL Lanes* lanes) {
-  const uint me = threadIndex();
-  const Group group = {shared, (LOCAL Elem*)(shared + LOCAL_PARTS),
-                       data + place(me / (2 * COLUMNS), mirrored(), me % COLUMNS), lanes[me]};
+  const Group group = {shared, (LOCAL Elem*)(shared + LOCAL_PARTS), data, lanes[threadIndex()]};
   stageTable(group.twiddles, twiddles, TWIDDLES);
   return group;
 }
 
-DEVICE GLOBAL Elem* point(Group group, uint tile, int d) {
-  return group.data + tile * place(0, 0, COLUMNS) + place(d * (HEIGHT / OUTER_RADIX / 2), 0, 0);
+#define POINT_STRIDE ((size_t)place(HEIGHT / OUTER_RADIX / 2, 0, 0))
+
+DEVICE GLOBAL Elem* firstPoint(Group group, uint tile) {
+  const uint me = afresh(threadIndex());
+  return group.data + (place(me / (2 * COLUMNS), me / COLUMNS % 2, me % COLUMNS) + tile * place(0, 0, COLUMNS));
 }
 
 // The table has the first DIRECT powers and then every DIRECT-th; the others are products of two.
@@ -54,8 +55,11 @@ DEVICE void midStage(bool inverse, Elem* v, Group group) {
 }
 
 DEVICE void inverseOuterAndMid(Elem* v, Group group, uint tile) {
+  const GLOBAL Elem* const first = firstPoint(group, tile);
+  EACH_VALUE(d, OUTER) v[d] = loadOnce(first + d * POINT_STRIDE);
+  awaitCopies();
+  syncGroup();
   if (takesPart(OUTER)) {
-    EACH(d, OUTER_RADIX) v[d] = loadData(point(group, tile, d));
     outerStage(true, v, group);
     EACH(d, OUTER_RADIX) v[d] = conjugateIf(mirrored(), v[d]);
   }
@@ -88,6 +92,7 @@ DEVICE void forwardMidAndOuter(Elem* v, Group group, uint tile, bool store) {
   if (store && takesPart(OUTER)) {
     EACH(d, OUTER_RADIX) v[d] = conjugateIf(mirrored(), v[d]);
     outerStage(false, v, group);
-    EACH(d, OUTER_RADIX) storeData(point(group, tile, d), v[d], d, OUTER_RADIX);
+    GLOBAL Elem* const first = firstPoint(group, tile);
+    EACH(d, OUTER_RADIX) storeData(first + d * POINT_STRIDE, v[d], d, OUTER_RADIX);
   }
 }

@@ -10,7 +10,6 @@ typedef struct {
   uint stalled;
 } Trouble;
 
-// Tile 0 needs the carries of the last tile: ticket 0 only sends, and one ticket more does that tile again.
 KERNEL(GROUP_SIZE)
 carryColumns(GLOBAL Elem* data, const GLOBAL Elem* RESTRICT twiddles, const GLOBAL Lanes* RESTRICT lanes,
              const GLOBAL Position* RESTRICT positions, const Steps steps, const Affine affine, GLOBAL Trouble* trouble,
@@ -18,25 +17,30 @@ carryColumns(GLOBAL Elem* data, const GLOBAL Elem* RESTRICT twiddles, const GLOB
   LOCAL_ARRAY(Part, shared, COLUMN_PARTS);
   if (!(WANTED & 1)) return;
   const Group group = startGroup(shared, data, twiddles, lanes);
-  LOCAL uint* const drawn = (LOCAL uint*)(group.twiddles + TWIDDLES);
-  if (threadIndex() == 0) *drawn = drawTicket(tickets);
-  awaitCopies();
-  syncGroup();
-  const Mail mail = {boxes, receipts, &trouble->stalled, *drawn / TICKET_RANGE + 1};
-  const uint ticket = *drawn % TICKET_RANGE, tile = ticket == TILES ? 0 : ticket;
+  const uint ticket = drawTicket(tickets, (LOCAL uint*)(group.twiddles + TWIDDLES));
+  const uint tile = tileOf(ticket);
   awaitEarlierKernels();
 
   Elem v[VALUES];
   inverseOuterAndMid(v, group, tile);
   Position first = firstPosition(positions + afresh(0), tile);
-  const bool clear = boxesAreFree(mail, ticket);
+  const Mail mail = openMail(boxes, receipts, &trouble->stalled, ticket);
+  const bool clear = boxesAreFree(mail);
+  const uint seen = trouble->roundoff;  // may be out of date: it only spares nearly every thread the atomic
   inverseInner(v, group);
+  if (startsChain(ticket)) acknowledge(mail);
+
   if (takesPart(INNER)) {
     Run runs[INNER_RADIX];
-    long carries[INNER_RADIX];
-    const uint roundoff = carryAlongRuns(v, runs, carries, first, &steps, affine.times);
-    send(mail, ticket, carries, clear);
-    const uint seen = trouble->roundoff;  // may be out of date: it only spares nearly every thread the atomic
+    int roundoff = NO_ROUNDOFF;
+    Outbox outbox = awaitBoxes(mail, clear);
+    EACH(d, INNER_RADIX) {
+      send(&outbox, d, carryAlongRun(v, runs, d, first, &steps, affine.times, &roundoff));
+      // Two runs at a time: left free, the compiler starts so many that it runs out of registers.
+      if (d % 2) first.fraction = maskAndSet(outbox.letters[d], affine.zero, first.fraction);
+    }
+    if (reported(roundoff) > seen) atomic_max(&trouble->roundoff, reported(roundoff));
+    if (MAY_LEAVE_EARLY && startsChain(ticket)) return;
     subtractBit(runs, tile, affine);
 
     // The columns that no carry reaches go first, which gives the sender time.
@@ -44,29 +48,29 @@ carryColumns(GLOBAL Elem* data, const GLOBAL Elem* RESTRICT twiddles, const GLOB
     EACH(column, COLUMNS) {
       if (2 * column > SPREAD) forwardInner(v, runs, column, first, &steps);
     }
-    if (ticket > 0) receive(mail, ticket, carries);
-    if (roundoff > seen) atomic_max(&trouble->roundoff, roundoff);
-    absorb(runs, carries, first, &steps);
+    uint letters[LETTERS] = {0};
+    if (!startsChain(ticket)) receive(mail, letters);
+    EACH(d, INNER_RADIX) absorb(runs, d, carryIn(letters, d), first, &steps);
     EACH(column, COLUMNS) {
       if (2 * column <= SPREAD) forwardInner(v, runs, column, first, &steps);
     }
+  } else if (MAY_LEAVE_EARLY && startsChain(ticket)) {
+    return;
   }
   leaveInner(v, group);
-  acknowledge(mail, ticket);
-  forwardMidAndOuter(v, group, tile, ticket > 0);
+  if (!startsChain(ticket)) acknowledge(mail);
+  forwardMidAndOuter(v, group, tile, !startsChain(ticket));
 }
 
 KERNEL(GROUP_SIZE)
 leave(GLOBAL Elem* data, const GLOBAL Elem* RESTRICT twiddles, const GLOBAL Lanes* RESTRICT lanes,
       const GLOBAL Position* RESTRICT positions, const Steps steps, const Affine affine, GLOBAL Trouble* trouble,
-      GLOBAL Run* words, GLOBAL long* allCarries) {
+      GLOBAL StoredRun* words, GLOBAL long* allCarries) {
   LOCAL_ARRAY(Part, shared, COLUMN_PARTS);
   if (!(WANTED & 2)) return;
   const Group group = startGroup(shared, data, twiddles, lanes);
   LOCAL uint* const roundoff = (LOCAL uint*)(group.twiddles + TWIDDLES);
   if (threadIndex() == 0) *roundoff = 0;
-  awaitCopies();
-  syncGroup();
   const uint tile = groupIndex();
   awaitEarlierKernels();
   Elem v[VALUES];
@@ -75,36 +79,37 @@ leave(GLOBAL Elem* data, const GLOBAL Elem* RESTRICT twiddles, const GLOBAL Lane
   inverseInner(v, group);
   if (takesPart(INNER)) {
     Run runs[INNER_RADIX];
-    long carries[INNER_RADIX];
-    atomic_max(roundoff, carryAlongRuns(v, runs, carries, first, &steps, affine.times));
-    subtractBit(runs, tile, affine);
+    int own = NO_ROUNDOFF;
     EACH(d, INNER_RADIX) {
-      words[tile * HEIGHT + rowOf(d)] = runs[d];
-      allCarries[tile + 1 < TILES ? (tile + 1) * HEIGHT + rowOf(d) : (rowOf(d) + 1) % HEIGHT] = carries[d];
+      allCarries[tile + 1 < TILES ? (tile + 1) * HEIGHT + rowOf(d) : (rowOf(d) + 1) % HEIGHT] =
+          carryAlongRun(v, runs, d, first, &steps, affine.times, &own);
     }
+    atomic_max(roundoff, reported(own));
+    subtractBit(runs, tile, affine);
+    EACH(d, INNER_RADIX) storeRun(words + tile * HEIGHT, runs, d, first, &steps);
   }
   syncGroup();
   if (threadIndex() == 0) atomic_max(&trouble->roundoff, *roundoff);
 }
 
 KERNEL(GROUP_SIZE)
-settle(const GLOBAL Position* RESTRICT positions, const Steps steps, GLOBAL Run* words, const GLOBAL long* allCarries) {
+settle(const GLOBAL Position* RESTRICT positions, const Steps steps, GLOBAL StoredRun* words,
+       const GLOBAL long* allCarries) {
   const uint tile = groupIndex();
   awaitEarlierKernels();
   if (!takesPart(INNER)) return;
   Run runs[INNER_RADIX];
-  long carries[INNER_RADIX];
+  const Position first = firstPosition(positions, tile);
   EACH(d, INNER_RADIX) {
-    runs[d] = words[tile * HEIGHT + rowOf(d)];
-    carries[d] = allCarries[tile * HEIGHT + rowOf(d)];
+    loadRun(runs, words + tile * HEIGHT, d, first, &steps);
+    absorb(runs, d, allCarries[tile * HEIGHT + rowOf(d)], first, &steps);
   }
-  absorb(runs, carries, firstPosition(positions, tile), &steps);
-  EACH(d, INNER_RADIX) words[tile * HEIGHT + rowOf(d)] = runs[d];
+  EACH(d, INNER_RADIX) storeRun(words + tile * HEIGHT, runs, d, first, &steps);
 }
 
 KERNEL(GROUP_SIZE)
 enter(GLOBAL Elem* data, const GLOBAL Elem* RESTRICT twiddles, const GLOBAL Lanes* RESTRICT lanes,
-      const GLOBAL Position* RESTRICT positions, const Steps steps, const GLOBAL Run* words) {
+      const GLOBAL Position* RESTRICT positions, const Steps steps, const GLOBAL StoredRun* words) {
   LOCAL_ARRAY(Part, shared, COLUMN_PARTS);
   if (!(WANTED & 2)) return;
   const Group group = startGroup(shared, data, twiddles, lanes);
@@ -116,7 +121,7 @@ enter(GLOBAL Elem* data, const GLOBAL Elem* RESTRICT twiddles, const GLOBAL Lane
   Elem v[VALUES];
   if (takesPart(INNER)) {
     Run runs[INNER_RADIX];
-    EACH(d, INNER_RADIX) runs[d] = words[tile * HEIGHT + rowOf(d)];
+    EACH(d, INNER_RADIX) loadRun(runs, words + tile * HEIGHT, d, first, &steps);
     EACH(column, COLUMNS) forwardInner(v, runs, column, first, &steps);
   }
   leaveInner(v, group);

@@ -21,7 +21,7 @@ DEVICE GLOBAL Elem* locate(GLOBAL Elem* const* slabs, uint entry, uint piece) {
 DEVICE void gather(Elem* v, GLOBAL Elem* const* slabs, const GLOBAL uint* list, uint piece) {
   EACH(d, OUTER_RADIX) {
     const uint entry = list[d * MID_RADIX * INNER_RADIX];
-    v[d] = entry == NOTHING ? zero() : loadOnce(locate(slabs, entry, piece), false);
+    v[d] = entry == NOTHING ? zero() : loadOnce(locate(slabs, entry, piece));
   }
 }
 

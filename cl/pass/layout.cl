@@ -10,8 +10,6 @@ DEVICE uint place(uint pair, uint side, uint column) {
          pair % TILE_PAIRS * (2 * COLUMNS) + side * COLUMNS + column % COLUMNS;
 }
 
-DEVICE Elem loadData(const GLOBAL Elem* at) { return loadOnce(at, KEEP < 16); }
-
 // Point d of a butterfly. The first points are those that the next pass reads first, so they are the ones kept.
 DEVICE void storeData(GLOBAL Elem* at, Elem value, int d, int radix) {
   storeOnce(at, value, KEEP < 16, 16 * d + 8 <= KEEP * radix);

@@ -1,29 +1,47 @@
 // Carries between column groups that run at the same time.
 //
-// Groups draw tickets, and ticket t takes the carries of ticket t - 1, so each waits only for a group that has already
-// started. Waits are bounded all the same. The mailboxes form a ring that is small enough to stay in the cache.
+// Each group has a ticket, and waits only for lower ones, which have already started. Waits are bounded all the same.
+// The tiles are cut into CHAINS stretches, which take turns. So ticket t takes the carries of ticket t - CHAINS, which
+// has had a head start. The first ticket of a chain only sends, and the last of the chain before does that tile again.
 //
-// A carry has 31 bits in a letter of its own, and the rest in one that SHARING carries share. The low bit of every
-// letter changes with each use of its box, so the reader needs no fence or flag.
+// The mailboxes form a ring that is small enough to stay in the cache. A carry has 31 bits in a letter of its own, and
+// the rest in one that SHARING carries share. The low bit of every letter changes with each use of its box, so the
+// reader needs no fence or flag.
 //
-// From the prelude: BOXES, SHARING, and PATIENCE in polls.
+// From the prelude: CHAINS, BOXES, SHARING, and PATIENCE in polls.
+#define TICKETS (TILES + CHAINS)
 #define LETTERS (INNER_RADIX + (INNER_RADIX + SHARING - 1) / SHARING)
 #define HIGH_BITS (31 / SHARING)
 
 typedef struct {
   volatile GLOBAL uint* boxes;
-  volatile GLOBAL uint* receipts;  // by ticket: the last launch in which all its threads had their carries
+  volatile GLOBAL uint* receipts;  // by ticket: the last launch in which all its threads had read their input
   volatile GLOBAL uint* stalled;
-  uint launch;  // from 1, and round again
+  uint ticket;
+  uint launch;  // from 1
 } Mail;
 
-// The counter has the ticket in its low bits and counts launches in the rest, so all launches take the same arguments.
-#define TICKET_RANGE (1u << 20)
+// The last to draw resets the counter. `drawn` is room for one number.
+DEVICE uint drawTicket(GLOBAL uint* counter, LOCAL uint* drawn) {
+  if (GROUPS_START_IN_ORDER) return groupIndex();
+  if (threadIndex() == 0) {
+    *drawn = atomic_inc(counter);
+    if (*drawn == TICKETS - 1) atomic_add(counter, 0u - TICKETS);
+  }
+  syncGroup();
+  return *drawn;
+}
 
-DEVICE uint drawTicket(GLOBAL uint* counter) {
-  const uint drawn = atomic_inc(counter);
-  if (drawn % TICKET_RANGE == TILES) atomic_add(counter, TICKET_RANGE - (TILES + 1));
-  return drawn;
+DEVICE bool startsChain(uint ticket) { return ticket < CHAINS; }
+DEVICE bool endsChain(uint ticket) { return ticket >= TILES; }
+DEVICE uint tileOf(uint ticket) {
+  return ticket == TICKETS - 1 ? 0 : ticket % CHAINS * (TILES / CHAINS) + ticket / CHAINS;
+}
+
+// A ticket's own receipt tells which launch this is, so all launches take the same arguments.
+DEVICE Mail openMail(GLOBAL uint* boxes, volatile GLOBAL uint* receipts, GLOBAL uint* stalled, uint ticket) {
+  const Mail mail = {boxes, receipts, stalled, ticket, receipts[ticket] + 1};
+  return mail;
 }
 
 // Once one thread has given up, the others soon do.
@@ -33,8 +51,8 @@ DEVICE bool keepWaiting(Mail mail, uint* polls) {
   return !*mail.stalled;
 }
 
-DEVICE volatile GLOBAL uint* boxOf(Mail mail, uint ticket) {
-  return mail.boxes + ticket % BOXES * (LETTERS * INNER.threads);
+DEVICE volatile GLOBAL uint* lettersOf(Mail mail, uint box, uint thread) {
+  return mail.boxes + (box * (LETTERS * INNER.threads) + thread);
 }
 
 DEVICE uint stampOf(Mail mail, uint ticket) {
@@ -43,52 +61,75 @@ DEVICE uint stampOf(Mail mail, uint ticket) {
 }
 
 // A ticket goes on once the previous uses of both its boxes have been read: of the one that it writes, and of the one
-// that it reads, where letters from two uses ago would pass for new. The last ticket writes no box but tile 0, which
-// ticket 0 has read once ticket 1 has its carries.
-DEVICE bool boxesAreFree(Mail mail, uint ticket) {
+// that it reads, where letters from two uses ago would pass for new. The end of a chain writes no box but a tile, which
+// the start of the next chain must have read.
+DEVICE bool boxesAreFree(Mail mail) {
+  const uint ticket = mail.ticket;
   if (ticket < BOXES) return true;
-  const uint writing = mail.receipts[ticket == TILES ? 1 : ticket - BOXES + 1];
-  const uint reading = mail.receipts[max(ticket - BOXES, 1u)];
+  const uint writing = mail.receipts[endsChain(ticket) ? (ticket + 1) % CHAINS : ticket - BOXES + CHAINS];
+  const uint reading = mail.receipts[ticket - BOXES];
   return writing == mail.launch && reading == mail.launch;
 }
 
-// Comes before `receive`. `clear` is what boxesAreFree said earlier.
-DEVICE void send(Mail mail, uint ticket, const long* carries, bool clear) {
-  for (uint polls = 0; !clear && keepWaiting(mail, &polls);) clear = boxesAreFree(mail, ticket);
-  if (ticket == TILES) return;
+typedef struct {
+  volatile GLOBAL uint* box;
+  uint stamp;
   uint letters[LETTERS];
-  EACH(i, LETTERS) letters[i] = stampOf(mail, ticket);
-  EACH(d, INNER_RADIX) {
-    letters[d] |= (uint)carries[d] << 1;
-    const uint high = (uint)(carries[d] >> 31) & ((1u << HIGH_BITS) - 1);
-    letters[INNER_RADIX + d / SHARING] |= high << (32 - HIGH_BITS * (d % SHARING + 1));
-  }
-  EACH(i, LETTERS) boxOf(mail, ticket)[i * INNER.threads + threadIndex()] = letters[i];
+} Outbox;
+
+// Comes before all use of the boxes. `clear` is what boxesAreFree said earlier. The end of a chain gets a spare box,
+// because with a branch in `send` the compiler would hold all carries at once.
+DEVICE Outbox awaitBoxes(Mail mail, bool clear) {
+  for (uint polls = 0; !clear && keepWaiting(mail, &polls);) clear = boxesAreFree(mail);
+  const uint box = afresh(endsChain(mail.ticket) ? BOXES : mail.ticket % BOXES);
+  const Outbox outbox = {lettersOf(mail, box, threadIndex()), stampOf(mail, mail.ticket), {0}};
+  return outbox;
+}
+
+DEVICE void putCarry(uint* letters, int d, long carry) {
+  const int shift = 32 - HIGH_BITS * (d % SHARING + 1);
+  const uint mask = ((1u << HIGH_BITS) - 1) << shift;
+  uint* const high = &letters[INNER_RADIX + d / SHARING];
+  letters[d] = (uint)carry << 1;
+  *high = (*high & ~mask) | ((uint)(carry >> 31) << shift & mask);
+}
+
+DEVICE long carryIn(const uint* letters, int d) {
+  const int high = (int)(letters[INNER_RADIX + d / SHARING] << (HIGH_BITS * (d % SHARING))) >> (32 - HIGH_BITS);
+  return joinHalves(letters[d], high) >> 1;
+}
+
+// Takes the runs in order, and posts each letter once it is full.
+DEVICE void send(Outbox* out, int d, long carry) {
+  const int high = INNER_RADIX + d / SHARING;
+  putCarry(out->letters, d, carry);
+  out->box[d * INNER.threads] = out->letters[d] | out->stamp;
+  if ((d + 1) % SHARING == 0 || d + 1 == INNER_RADIX) out->box[high * INNER.threads] = out->letters[high] | out->stamp;
 }
 
 // The carries of the last tile go to tile 0, one row down.
-DEVICE void receive(Mail mail, uint ticket, long* carries) {
-  const bool last = ticket == TILES;
+DEVICE void receive(Mail mail, uint* letters) {
+  const bool last = mail.ticket == TICKETS - 1;
   const uint sender = last ? (threadIndex() + INNER.threads - 1) % INNER.threads : threadIndex();
-  uint letters[LETTERS], stale, polls = 0;
+  volatile GLOBAL uint* const box = lettersOf(mail, (mail.ticket - CHAINS) % BOXES, sender);
+  const uint stamp = afresh(stampOf(mail, mail.ticket - CHAINS));
+  uint stale, polls = 0;
   do {
     stale = 0;
-    EACH(i, LETTERS) letters[i] = boxOf(mail, ticket - 1)[i * INNER.threads + sender];
-    EACH(i, LETTERS) stale |= letters[i] ^ stampOf(mail, ticket - 1);
-  } while (stale % 2 && keepWaiting(mail, &polls));
+    EACH(i, LETTERS) letters[i] = box[i * INNER.threads];
+    EACH(i, LETTERS) stale |= letters[i] ^ stamp;
+  } while (afresh(stale) % 2 && keepWaiting(mail, &polls));
 
+  if (!last || afresh(threadIndex()) != 0) return;
+  long above = carryIn(letters, INNER_RADIX - 1);
   EACH(d, INNER_RADIX) {
-    const long high = (int)(letters[INNER_RADIX + d / SHARING] << (HIGH_BITS * (d % SHARING))) >> (32 - HIGH_BITS);
-    carries[d] = (long)((ulong)high << 31) | (letters[d] >> 1);
-  }
-  if (last && threadIndex() == 0) {
-    const long wrapped = carries[INNER_RADIX - 1];
-    EACH(d, INNER_RADIX - 1) carries[INNER_RADIX - 1 - d] = carries[INNER_RADIX - 2 - d];
-    carries[0] = wrapped;
+    const long own = carryIn(letters, d);
+    putCarry(letters, d, above);
+    above = own;
   }
 }
 
-// After a barrier that follows `receive`.
-DEVICE void acknowledge(Mail mail, uint ticket) {
-  if (threadIndex() == 0) mail.receipts[ticket] = mail.launch;
+// After a barrier that follows `receive`, or at the start of a chain the reading of its tile.
+DEVICE void acknowledge(Mail mail) {
+  if (threadIndex() == 0) mail.receipts[mail.ticket] = mail.launch;
 }

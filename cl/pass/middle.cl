@@ -11,7 +11,7 @@ DEVICE void middle(bool inverse, GLOBAL Elem* data, const GLOBAL Elem* RESTRICT 
   twiddles += me / stride * (2 * TILE_PAIRS) + me / COLUMNS % (2 * TILE_PAIRS);
 
   Elem v[MIDDLE];
-  EACH(d, MIDDLE) v[d] = loadOnce(data + d * stride, false);
+  EACH(d, MIDDLE) v[d] = loadOnce(data + d * stride);
   if (inverse) inverseDft(v, MIDDLE);
   EACH(d, MIDDLE - 1) v[d + 1] = mul(v[d + 1], conjugateIf(inverse, twiddles[d * HEIGHT]));
   if (!inverse) dft(v, MIDDLE);

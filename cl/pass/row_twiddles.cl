@@ -25,7 +25,7 @@ typedef struct {
   Elem common[PRODUCTS_EACH], own[PRODUCTS_EACH];
 } TwiddleFactors;
 
-// In two steps, so that the data can be requested in between. A barrier must follow the second.
+// In two steps, so that the data can be requested in between. awaitCopies and a barrier must follow.
 DEVICE TwiddleFactors requestTwiddles(LOCAL Elem* twiddles, const GLOBAL Elem* common, const GLOBAL Elem* own) {
   stageTable(twiddles, own, OUTER_RADIX);
   stageTable(twiddles + INNER_ROOTS, common + PRODUCTS, TWIDDLES - INNER_ROOTS);
@@ -44,7 +44,6 @@ DEVICE void finishTwiddles(LOCAL Elem* twiddles, TwiddleFactors factors) {
     const Elem product = mulNearOne(factors.common[i], factors.own[i]);
     if (at < INNER_ROOTS) twiddles[at] = at < INNER_ROTATIONS ? product : productNearOne(product, factors.own[i]);
   }
-  awaitCopies();
 }
 
 // Point 0 needs no twiddle; its entry is the u of `untangle`.

@@ -21,6 +21,12 @@ DEVICE Row findRow(const GLOBAL uint* irregular) {
   return start + 4 * place(0, 0, me / (2 * COLUMNS) * COLUMNS + me % COLUMNS);
 }
 
+// A row group uses only a piece of each line of memory, yet an ordinary load takes up a whole line of L1 until it
+// arrives. So where local memory has room for the points, they come in through that.
+DEVICE LOCAL Elem* landing(LOCAL Part* shared, int d) {
+  return (LOCAL Elem*)shared + threadIndex() + d * OUTER.threads;
+}
+
 DEVICE void flipIrregular(Elem* v, Row row) {
   EACH(d, OUTER_RADIX) v[d] = conjugateIf(row & FLIP, v[d]);
 }
@@ -82,8 +88,15 @@ DEVICE void rows(int mode, LOCAL Part* shared, GLOBAL Elem* data, const GLOBAL E
   Elem v[VALUES], w[VALUES];
 
   awaitEarlierKernels();
-  if (mode != UNTRANSFORM) EACH_VALUE(d, OUTER) v[d] = loadData(data + rowAt(row) + d * stride);
+  if (mode != UNTRANSFORM) {
+    EACH_VALUE(d, OUTER) {
+      if (WHOLE_EXCHANGE) loadLater(landing(shared, d), data + rowAt(row) + d * stride);
+      if (!WHOLE_EXCHANGE) v[d] = loadOnce(data + rowAt(row) + d * stride);
+    }
+  }
   EACH(set, TWIDDLE_SETS) finishTwiddles(twiddles + set * TWIDDLES, factors[set]);
+  awaitCopies();
+  if (mode != UNTRANSFORM && WHOLE_EXCHANGE) EACH_VALUE(d, OUTER) v[d] = *landing(shared, d);
   syncGroup();
   if (mode != UNTRANSFORM) {
     if (takesPart(OUTER)) {

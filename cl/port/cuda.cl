@@ -25,9 +25,14 @@ DEVICE uint groupIndex() { return blockIdx.x; }
 DEVICE void syncGroup() { __syncthreads(); }
 
 // From sm_90 on a kernel is launched while the one before it still runs, and waits here until that one has finished.
+// After a small kernel it is launched no sooner than that one ends, or its groups would crowd onto the idle part of the
+// card.
 DEVICE void awaitEarlierKernels() {
 #if NVIDIA_ARCH >= 90
-  asm volatile("griddepcontrol.wait; griddepcontrol.launch_dependents;" ::: "memory");
+  uint units;
+  asm("mov.u32 %0, %%nsmid;" : "=r"(units));
+  asm volatile("griddepcontrol.wait;" ::: "memory");
+  if (gridDim.x * blockDim.x > 512 * units) asm volatile("griddepcontrol.launch_dependents;");
 #endif
 }
 

@@ -11,6 +11,15 @@ DEVICE uint afresh(uint x) {
   return x;
 }
 
+DEVICE uint maskAndSet(uint x, uint mask, uint bits) {
+#if NVIDIA_ARCH
+  asm("lop3.b32 %0, %0, %1, %2, 0xea;" : "+r"(x) : "r"(mask), "r"(bits));
+  return x;
+#else
+  return (x & mask) | bits;
+#endif
+}
+
 // The low `bits` bits of x as a signed number, for fewer bits than a Word has.
 DEVICE Word lowSigned(long x, uint bits) {
   if (sizeof(Word) == 8) return (long)((ulong)x << (64 - bits)) >> (64 - bits);

@@ -20,17 +20,11 @@ DEVICE ulong cachePolicy(bool keep) {
   return policy;
 }
 
-DEVICE Twin loadTwin(const GLOBAL Twin* at, bool streaming) {
+DEVICE Twin loadTwin(const GLOBAL Twin* at) {
   Part x, y;
-  if (streaming) {
-    asm volatile("ld.global.L1::no_allocate.L2::cache_hint.v2.b64 {%0,%1}, [%2], %3;"
-                 : "=" PART_REGISTER(x), "=" PART_REGISTER(y)
-                 : "l"(at), "l"(cachePolicy(false)));
-  } else {
-    asm volatile("ld.global.L1::no_allocate.v2.b64 {%0,%1}, [%2];"
-                 : "=" PART_REGISTER(x), "=" PART_REGISTER(y)
-                 : "l"(at));
-  }
+  asm volatile("ld.global.L1::no_allocate.v2.b64 {%0,%1}, [%2];"
+               : "=" PART_REGISTER(x), "=" PART_REGISTER(y)
+               : "l"(at));
   const Twin twin = {x, y};
   return twin;
 }
@@ -48,8 +42,7 @@ DEVICE void storeTwin(GLOBAL Twin* at, Twin value, bool streaming, bool keep) {
 }
 
 // Starts a copy that takes no registers; the same thread may read it after awaitCopies. Neighbouring threads must have
-// neighbouring targets, or every byte is fetched twice. It takes no cache policy, for with one ptxas 13.0 can emit an
-// illegal instruction.
+// neighbouring targets, or every byte is fetched twice.
 DEVICE void copyLater(LOCAL Elem* to, const GLOBAL Elem* from) {
   if (PARTS == 2) {
     asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(localAddress(to)), "l"(from) : "memory");
@@ -62,7 +55,7 @@ DEVICE void awaitCopies(void) { asm volatile("cp.async.wait_all;" ::: "memory");
 
 #else
 
-DEVICE Twin loadTwin(const GLOBAL Twin* at, bool streaming) { return *at; }
+DEVICE Twin loadTwin(const GLOBAL Twin* at) { return *at; }
 DEVICE void storeTwin(GLOBAL Twin* at, Twin value, bool streaming, bool keep) { *at = value; }
 DEVICE void copyLater(LOCAL Elem* to, const GLOBAL Elem* from) { *to = *from; }
 DEVICE void awaitCopies(void) {}
@@ -76,8 +69,8 @@ DEVICE GLOBAL Twin* twinOf(const GLOBAL Elem* at) { return (GLOBAL Twin*)((GLOBA
 DEVICE GLOBAL Part* thirdOf(const GLOBAL Elem* at) { return (GLOBAL Part*)at + (8 - 2 * placeInBlock(at)); }
 
 // The array and the spectra are touched by these three alone.
-DEVICE Elem loadOnce(const GLOBAL Elem* at, bool streaming) {
-  const Twin twin = loadTwin(twinOf(at), streaming);
+DEVICE Elem loadOnce(const GLOBAL Elem* at) {
+  const Twin twin = loadTwin(twinOf(at));
   Elem value;
   EACH(which, PARTS) setPart(&value, which, which == 0 ? twin.x : which == 1 ? twin.y : *thirdOf(at));
   return value;
@@ -93,6 +86,6 @@ DEVICE void loadLater(LOCAL Elem* to, const GLOBAL Elem* from) {
   if (PARTS == 2) {
     copyLater(to, from);
   } else {
-    *to = loadOnce(from, false);
+    *to = loadOnce(from);
   }
 }

@@ -1,15 +1,20 @@
-// A barrier for each run of `team` threads, which is a number of whole waves or the group. Teams that need not wait
-// for each other drift apart, so that some compute while others use local memory.
+// How the threads of a group, and the groups of a launch, can wait for each other.
+
+// NVIDIA's cards start groups in the order of their indices, as its own library CUB assumes in its scans. Where that
+// failed, a wait would run out and the job would go on with the conforming kernels.
+#ifndef GROUPS_START_IN_ORDER
+#define GROUPS_START_IN_ORDER (NVIDIA_ARCH != 0)
+#endif
+
+// Whether a whole group may return before a barrier. The standard allows it, but PoCL builds it wrongly.
+#define MAY_LEAVE_EARLY (NVIDIA_ARCH != 0)
+
+// A barrier for each run of `team` threads, which is 32 or the group. Waves that need not wait for each other drift
+// apart, so that some compute while others use local memory.
 DEVICE void syncTeam(int team) {
-#if NVIDIA_ARCH >= 70 && !defined(NOTEAM)
+#if NVIDIA_ARCH >= 70
   if (team == 32) {
     asm volatile("bar.warp.sync 0xffffffff;" ::: "memory");
-    return;
-  }
-  if (team < GROUP_SIZE) {
-    const uint which = threadIndex() / team;
-    const uint threads = min((uint)team, (GROUP_SIZE + 31) / 32 * 32 - which * team);
-    asm volatile("bar.sync %0, %1;" ::"r"(which + 1), "r"(threads) : "memory");
     return;
   }
 #endif

@@ -9,6 +9,11 @@
 #define PARTS (2 PAIRED(+1))
 #define PART_REGISTER "l"
 
+#ifdef INL
+#undef BULKY
+#define BULKY DEVICE
+#endif
+
 typedef ulong Part;
 
 typedef struct ALIGNED(PARTS == 2 ? 16 : 8) {

@@ -1,7 +1,11 @@
 // Between integer words and weighted residues; fp64_weights.cl explains the operations.
 //
 // Modulo 2^k - 1 the number 2 has order k, so its n-th root is a power of two and every weight is a rotation.
+#define NO_ROUNDOFF 0
+
 typedef long Multiplier;
+typedef Word Digit;
+typedef long Carry;
 
 // Shifts: up from 1 to k and down from 0 to k - 1, which leaves room for the wrap.
 typedef struct {
@@ -16,8 +20,22 @@ DEVICE Weight combine(Weight a, Weight b, int wrap) {
   return product;
 }
 
-DEVICE Real weigh(Word word, Weight a, Weight b, int wrap) {
-  const Weight weight = combine(a, b, wrap);
+typedef struct {
+  int bit, wrap;
+} Unit;
+
+// `step` has the word's fraction in its low half and its place in its high half.
+DEVICE Unit unitOf(ulong step, uint fraction) {
+  const int wrap = (word(step, 0) + fraction) >> 31;
+  const Unit unit = {(int)word(step, 1) - wrap, wrap};
+  return unit;
+}
+
+DEVICE long toInteger(Carry x, Unit unit) { return x; }
+DEVICE Carry fromInteger(long n, Unit unit) { return n; }
+
+DEVICE Real weigh(Digit word, Weight a, Weight b, Unit unit) {
+  const Weight weight = combine(a, b, unit.wrap);
   const Real x = {reduce61(rotate61(word, weight.up61)) PAIRED(, rotate31(residue31(word), weight.up31))};
   return x;
 }
@@ -38,11 +56,19 @@ BULKY Integer integerOf(Real x, uint shift61, uint shift31) {
   return n;
 }
 
+DEVICE Carry split(Carry sum, Unit own, Unit next, Digit* digit) {
+  const uint bits = next.bit - own.bit;
+  *digit = lowSigned(sum, bits);
+  return shiftDown(sum, bits) + (sizeof(Word) == 8 ? (ulong)*digit >> 63 : (uint)*digit >> 31);
+}
+
 // The integer's size beside the modulus, in units of 2^-31, takes the place of the round-off: at a half it wraps.
-DEVICE long unweigh(Real x, Weight a, Weight b, int wrap, Multiplier times, uint* roundoff, long* high) {
-  const Weight weight = combine(a, b, wrap);
+DEVICE Carry unweigh(Real x, Weight a, Weight b, Unit own, Unit next, Multiplier times, Carry carry, Digit* digit,
+                     int* roundoff) {
+  const Weight weight = combine(a, b, own.wrap);
   const Integer n = integerOf(x, weight.down61, weight.down31);
-  *roundoff = max(*roundoff, (uint)abs(PARTS == 3 ? n.multiple : 4 * (int)word(n.large, 1)));
-  *high = PARTS == 3 ? signedMultiplyAdd(n.multiple, (int)times, 0) : 0;
-  return n.large * (uint)times - *high;
+  *roundoff = max(*roundoff, (int)abs(PARTS == 3 ? n.multiple : 4 * (int)word(n.large, 1)));
+  const long high = PARTS == 3 ? signedMultiplyAdd(n.multiple, (int)times, 0) : 0;  // in units of 2^61
+  return split(n.large * (uint)times - high + carry, own, next, digit) +
+         (long)((ulong)high << (61 - next.bit + own.bit));
 }

@@ -8,7 +8,7 @@
 namespace nightjar {
 namespace {
 
-constexpr u32 teamStep = 32;  // a wave, where teams have barriers of their own
+constexpr u32 waveTeam = 32;  // threads that have a barrier of their own, where any do
 
 // The digits of a pass in forward order, and their places.
 struct Layout {
@@ -56,23 +56,18 @@ void dealWithinTeams(StageSchedule& stage, u32 team, u32 run, u32 banks) {
   }
 }
 
-// The fewest consecutive threads that exchange only among themselves, between the mid stage and a stage whose digit
-// comes after it. Neither changes the first digit, so teams must agree on that.
-u32 smallestTeam(const Pass& pass, const Layout& layout, const StageSchedule& mid, const StageSchedule& last) {
-  const auto digitOf = [&](const Lane& lane) {
-    return (layout.sequenceStride > 1 ? lane.place % layout.sequenceStride : lane.place) / layout.stride0;
-  };
-  for (u32 team = teamStep; pass.mid > 1 && team < pass.groupSize(); team += teamStep) {
-    std::map<u32, std::size_t> teamOfDigit;
-    const auto agrees = [&](const StageSchedule& stage) {
-      for (std::size_t me = 0; me < stage.lanes.size(); ++me) {
-        if (teamOfDigit.try_emplace(digitOf(stage.lanes[me]), me / team).first->second != me / team) return false;
-      }
-      return true;
-    };
-    if (agrees(mid) && agrees(last)) return team;
+// Whether the threads of a wave exchange only among themselves, between the mid stage and the last forward one. Neither
+// changes the first digit, so each value of that must stay with one wave.
+bool staysInWaves(const Layout& layout, const StageSchedule& mid, const StageSchedule& last) {
+  std::map<u32, std::size_t> waveOfDigit;
+  for (const StageSchedule* stage : {&mid, &last}) {
+    for (std::size_t me = 0; me < stage->lanes.size(); ++me) {
+      const u32 place = stage->lanes[me].place;
+      const u32 digit = (layout.sequenceStride > 1 ? place % layout.sequenceStride : place) / layout.stride0;
+      if (waveOfDigit.try_emplace(digit, me / waveTeam).first->second != me / waveTeam) return false;
+    }
   }
-  return pass.groupSize();
+  return !mid.lanes.empty();
 }
 
 u32 countConflicts(const std::vector<Lane>& lanes, u32 banks) {
@@ -123,8 +118,7 @@ std::vector<Layout> layouts(const Pass& pass, bool rows) {
   return all;
 }
 
-Schedule bestSchedule(const Pass& pass, bool rows,
-                      const std::function<void(const Layout&, Schedule&)>& fillEnds) {
+Schedule bestSchedule(const Pass& pass, bool rows, const std::function<void(const Layout&, Schedule&)>& fillEnds) {
   Schedule best{.conflicts = ~0U};
   for (const Layout& layout : layouts(pass, rows)) {
     Schedule schedule{.mid = scheduleMid(pass, layout),
@@ -132,7 +126,7 @@ Schedule bestSchedule(const Pass& pass, bool rows,
                       .points = layout.points + layout.points % 2};
     fillEnds(layout, schedule);
     StageSchedule& last = rows ? schedule.inner : schedule.outer;
-    schedule.team = smallestTeam(pass, layout, schedule.mid, last);
+    schedule.team = staysInWaves(layout, schedule.mid, last) ? waveTeam : pass.groupSize();
     dealWithinTeams(schedule.mid, schedule.team, 1, layout.banks);
     dealWithinTeams(last, schedule.team, rows ? 1 : 2 * pass.sequences, layout.banks);
     schedule.conflicts = countConflicts(schedule.outer.lanes, layout.banks) +

@@ -36,7 +36,7 @@ u32 residentByRegisters(const Pass& pass, const Capabilities& device) {
 std::optional<Shape> shapeOf(Pass pass, bool rows, const Capabilities& device) {
   const u32 byRegisters = residentByRegisters(pass, device);
   // On NVIDIA cards what local memory leaves is the L1 cache, which bounds the loads that can be under way.
-  const u32 budget = device.nvidiaArchitecture != 0 ? device.localBytes / 8 * 5 : device.localBytes;
+  const u32 budget = device.nvidiaArchitecture != 0 ? device.localBytes / 4 * 3 : device.localBytes;
   pass.whole = byRegisters * mostLocalBytes(pass, rows) <= budget;
   if (byRegisters == 0 || !fits(pass, rows, device)) return std::nullopt;
 
@@ -75,9 +75,15 @@ std::vector<Shape> rowShapes(const Capabilities& device, NumberType type) {
   return shapes;
 }
 
-u32 mailboxes(const Plan& plan, const Capabilities& device) {
+MailShape mailShape(const Plan& plan, const Capabilities& device) {
+  const u32 tiles = plan.tiles();
   const u32 running = device.computeUnits * (device.gpu ? std::max(residentByRegisters(plan.columns, device), 1U) : 1);
-  return std::min(plan.tiles(), running + running / 8 + 1);
+
+  // Each chain costs one more group, and gains nothing where all groups start at once.
+  const auto rounds = [&](u32 chains) { return ceilDiv(tiles + chains, running); };
+  u32 chains = tiles < running ? 1 : std::max(running / 8, 1U);
+  while (chains > 1 && (tiles % chains != 0 || (rounds(chains) > rounds(1) && rounds(1) < 4))) --chains;
+  return {.chains = chains, .boxes = std::min(tiles, running + running / 8 + chains)};
 }
 
 bool fits(const Plan& plan, const Capabilities& device) {

@@ -21,8 +21,12 @@ inline u32 wavesOf(u32 threads, const Capabilities& device) {
 std::vector<Shape> columnShapes(const Capabilities& device, NumberType type);
 std::vector<Shape> rowShapes(const Capabilities& device, NumberType type);
 
-// For carries: a few more than the column groups that can run at once.
-u32 mailboxes(const Plan& plan, const Capabilities& device);
+// How carries travel between column groups; see cl/pass/mail.cl.
+struct MailShape {
+  u32 chains = 1;
+  u32 boxes = 0;  // a few more than the groups that can run at once
+};
+MailShape mailShape(const Plan& plan, const Capabilities& device);
 
 bool fits(const Plan& plan, const Capabilities& device);
 

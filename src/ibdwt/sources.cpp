@@ -101,7 +101,8 @@ Source transformSource(NumberType type, const std::string& prelude, const std::v
     source.files = {"cl/port/integer.cl", "cl/ring/m61.cl",      "cl/ring/gaussian.cl",
                     "cl/ring/m31.cl",     "cl/ring/gaussian.cl", "cl/ring/integer.cl"};
   }
-  source.files.insert(source.files.end(), {"cl/port/memory.cl", "cl/port/intrinsics.cl", "cl/port/team.cl", "cl/fft/radix.cl"});
+  source.files.insert(source.files.end(),
+                      {"cl/port/memory.cl", "cl/port/intrinsics.cl", "cl/port/team.cl", "cl/fft/radix.cl"});
   source.files.insert(source.files.end(), files.begin(), files.end());
   return source;
 }
@@ -109,6 +110,7 @@ Source transformSource(NumberType type, const std::string& prelude, const std::v
 Source columnSource(const Plan& plan, const Schedule& schedule, u32 spread, const Capabilities& device, u32 wanted) {
   // A poll takes a trip to the cache on a GPU and nanoseconds on a CPU: either way, a few seconds of waiting.
   const u32 patience = device.gpu ? 1U << 22 : 1U << 30;
+  const MailShape mail = mailShape(plan, device);
   Source source = transformSource(
       plan.type(),
       defineLayout(plan) + definePass(plan.columns, schedule, plan.pairsPerPoint() + 1, plan.columns.inner) +
@@ -119,7 +121,8 @@ Source columnSource(const Plan& plan, const Schedule& schedule, u32 spread, cons
                   {"DIRECT", directPowers(plan.columns)},
                   {"TABULATED", tabulatedPowers(plan.columns)},
                   {"SHARING", carriesSharing(plan.type())},
-                  {"BOXES", mailboxes(plan, device)}}),
+                  {"CHAINS", mail.chains},
+                  {"BOXES", mail.boxes}}),
       {isExact(plan.type()) ? "cl/ring/integer_weights.cl" : "cl/ring/fp64_weights.cl", "cl/fft/stage.cl",
        "cl/pass/layout.cl", "cl/pass/carry.cl", "cl/pass/mail.cl", "cl/pass/column_stages.cl", "cl/pass/columns.cl"});
   source.maxRegisters = plan.columns.registers;

@@ -12,7 +12,7 @@ namespace nightjar {
 namespace {
 
 struct Trouble {
-  u32 roundoff = 0;  // bits 31 to 62 of a double, or for an integer transform in units of 2^-31
+  u32 roundoff = 0;  // the high half of a double, or for an integer transform in units of 2^-31
   u32 stalled = 0;
 };
 
@@ -76,8 +76,10 @@ Transform::Transform(Device& device, const TransformKernels& kernels, u32 expone
 
   data_ = device.allocate(plan_.arrayBytes());
   carries_ = device.allocate(carryBytes(plan_));
-  boxes_ = device.allocate(boxBytes(plan_) * mailboxes(plan_, device.capabilities()));
-  receipts_ = device.allocate(sizeof(u32) * (plan_.tiles() + 1));
+  const MailShape mail = mailShape(plan_, device.capabilities());
+  ticketCount_ = plan_.tiles() + mail.chains;
+  boxes_ = device.allocate(boxBytes(plan_) * (mail.boxes + 1));
+  receipts_ = device.allocate(sizeof(u32) * ticketCount_);
   tickets_ = device.allocate(sizeof(u32));
   trouble_ = device.allocate(sizeof(Trouble));
   positions_ = device.upload(weights_.positions());
@@ -98,7 +100,7 @@ Transform::Transform(Device& device, const TransformKernels& kernels, u32 expone
 
 u64 Transform::bytes(const Plan& plan) {
   const u64 positions = sizeof(Weights::Position) * (plan.columns.innerThreads() + plan.tiles());
-  return plan.arrayBytes() + carryBytes(plan) + (boxBytes(plan) + sizeof(u64)) * plan.tiles() + positions +
+  return plan.arrayBytes() + carryBytes(plan) + (boxBytes(plan) + sizeof(u64)) * (plan.tiles() + 1) + positions +
          twiddleBytes(plan);
 }
 
@@ -109,7 +111,7 @@ void Transform::enter(const Memory& words) {
 
 void Transform::carry(const Affine& affine) {
   runMiddle(inverseMiddle_.get());
-  device_.launch(*carry_, plan_.tiles() + 1, *data_, *columnTwiddles_, *columnLanes_, *positions_, steps_,
+  device_.launch(*carry_, ticketCount_, *data_, *columnTwiddles_, *columnLanes_, *positions_, steps_,
                  weights_.locate(affine), *trouble_, *boxes_, *receipts_, *tickets_);
   runMiddle(forwardMiddle_.get());
 }
@@ -132,7 +134,7 @@ Health Transform::health() {
   // An overflow or a NaN counts as the worst round-off there is.
   const double roundoff = isExact(plan_.type())
                               ? 0x1p-31 * trouble.roundoff
-                              : std::bit_cast<double>(std::min(u64{trouble.roundoff} << 31, std::bit_cast<u64>(0.5)));
+                              : std::bit_cast<double>(std::min(u64{trouble.roundoff} << 32, std::bit_cast<u64>(0.5)));
   return {.roundoff = roundoff, .stalled = trouble.stalled != 0};
 }
 

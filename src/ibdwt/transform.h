@@ -55,6 +55,7 @@ class Transform {
   Plan plan_;
   Weights weights_;
   std::vector<std::byte> steps_, stepsWithoutRows_;
+  u32 ticketCount_ = 0;
 
   std::unique_ptr<Kernel> carry_, enter_, leave_, settle_, forwardMiddle_, inverseMiddle_;
   std::unique_ptr<Kernel> square_, multiply_, multiplyByDifference_, transform_, untransform_;

@@ -20,7 +20,8 @@ class Weights {
   struct CarryAffine {
     u64 times;  // the bits of a Multiplier
     u32 minusTile, minusRow, minusWord;
-    i64 minus;
+    u32 zero = 0;
+    u64 minus;  // the bits of a Carry
   };
 
   Weights(const Plan& plan, u32 exponent) : plan_(plan), exponent_(exponent) {}
@@ -35,7 +36,8 @@ class Weights {
   CarryAffine locate(const Affine& affine) const;
 
  private:
-  Position at(u64 word, u32 gain, u32 loss) const;
+  // In FP64, for a digit that is its word times 2^bit.
+  Position at(u64 word, u32 gain, u32 loss, int bit = 0) const;
   u32 firstBit(u64 word) const { return static_cast<u32>(ceilDiv(word * exponent_, plan_.words())); }
 
   Plan plan_;
