@@ -5,7 +5,8 @@
 // From the prelude: GROUPS, PAIRS, IRREGULAR_EVERY, and WANTED: a bit for each kernel that is not left empty.
 #define LENGTH (OUTER_RADIX * MID_RADIX * INNER_RADIX)
 
-enum { SQUARE, MULTIPLY, TRANSFORM, UNTRANSFORM };
+// What a kernel does between its two transforms, or instead of one of them.
+enum { SQUARES = 1, MULTIPLIES = 2, SUBTRACTS = 4, STORES = 8, LOADS = 16 };
 
 // Four times the place of a thread's first point, plus flags.
 typedef uint Row;
@@ -35,7 +36,7 @@ DEVICE void flipIrregular(Elem* v, Row row) {
 // memory, which is idle during the inner stage, so that many are on their way at once without taking registers.
 typedef struct {
   LOCAL Elem* slots;
-  GLOBAL Elem* spectrum;
+  const GLOBAL Elem* spectrum;
   const GLOBAL Elem* subtrahend;
   int arrays;
 } Stream;
@@ -55,26 +56,24 @@ DEVICE Elem take(Stream stream, int n) {
   return point;
 }
 
-DEVICE void multiplyPairs(int mode, Elem* v, Elem halfU, Elem backwardHalfU, Stream stream) {
-  if (mode != UNTRANSFORM)
+DEVICE void multiplyPairs(int mode, Elem* v, Elem halfU, Elem backwardHalfU, Stream stream, GLOBAL Elem* to) {
+  if (mode != LOADS)
     EACH(c, INNER_RADIX) untangle(&v[c], &v[INNER_RADIX + c], rotated(halfU, c));
+  if (mode & STORES)
+    EACH(i, 2 * INNER_RADIX) storeOnce(to + i * INNER.threads, v[i], KEEP < 16, false);
+  if (mode == STORES) return;
   EACH(i, 2 * INNER_RADIX) {
-    if (mode == TRANSFORM) {
-      storeOnce(stream.spectrum + i * INNER.threads, v[i], KEEP < 16, false);
-    } else {
-      Elem y = take(stream, i * stream.arrays);
-      if (stream.arrays == 2) y = sub(y, take(stream, 2 * i + 1));
-      v[i] = mode == MULTIPLY ? mul(v[i], y) : y;
-    }
+    Elem y = take(stream, i * stream.arrays);
+    if (mode & SUBTRACTS) y = sub(y, take(stream, 2 * i + 1));
+    v[i] = mode & MULTIPLIES ? mul(v[i], y) : y;
   }
-  if (mode != TRANSFORM)
-    EACH(c, INNER_RADIX) untangle(&v[c], &v[INNER_RADIX + c], conjugate(rotated(backwardHalfU, c)));
+  EACH(c, INNER_RADIX) untangle(&v[c], &v[INNER_RADIX + c], conjugate(rotated(backwardHalfU, c)));
 }
 
+// `other` is the subtrahend, or where a spectrum is stored.
 DEVICE void rows(int mode, LOCAL Part* shared, GLOBAL Elem* data, const GLOBAL Elem* RESTRICT common,
                  const GLOBAL Elem* RESTRICT own, const GLOBAL Lanes* RESTRICT allLanes,
-                 const GLOBAL uint* RESTRICT irregular, GLOBAL Elem* spectrum, const GLOBAL Elem* subtrahend,
-                 bool subtract) {
+                 const GLOBAL uint* RESTRICT irregular, const GLOBAL Elem* spectrum, GLOBAL Elem* other) {
   LOCAL Elem* const twiddles = (LOCAL Elem*)(shared + LOCAL_PARTS);
   const LOCAL Elem* const backward = twiddles + (TWIDDLE_SETS - 1) * TWIDDLES;
   TwiddleFactors factors[TWIDDLE_SETS];
@@ -88,7 +87,7 @@ DEVICE void rows(int mode, LOCAL Part* shared, GLOBAL Elem* data, const GLOBAL E
   Elem v[VALUES], w[VALUES];
 
   awaitEarlierKernels();
-  if (mode != UNTRANSFORM) {
+  if (mode != LOADS) {
     EACH_VALUE(d, OUTER) {
       if (WHOLE_EXCHANGE) loadLater(landing(shared, d), data + rowAt(row) + d * stride);
       if (!WHOLE_EXCHANGE) v[d] = loadOnce(data + rowAt(row) + d * stride);
@@ -96,9 +95,9 @@ DEVICE void rows(int mode, LOCAL Part* shared, GLOBAL Elem* data, const GLOBAL E
   }
   EACH(set, TWIDDLE_SETS) finishTwiddles(twiddles + set * TWIDDLES, factors[set]);
   awaitCopies();
-  if (mode != UNTRANSFORM && WHOLE_EXCHANGE) EACH_VALUE(d, OUTER) v[d] = *landing(shared, d);
+  if (mode != LOADS && WHOLE_EXCHANGE) EACH_VALUE(d, OUTER) v[d] = *landing(shared, d);
   syncGroup();
-  if (mode != UNTRANSFORM) {
+  if (mode != LOADS) {
     if (takesPart(OUTER)) {
       flipIrregular(v, row);
       tabulatedStage(false, v, OUTER, twiddles);
@@ -111,25 +110,25 @@ DEVICE void rows(int mode, LOCAL Part* shared, GLOBAL Elem* data, const GLOBAL E
   }
 
   const uint me = threadIndex();
-  const Stream stream = {(LOCAL Elem*)shared + me, spectrum + me, subtrahend + me, subtract ? 2 : 1};
-  const bool streams = mode == MULTIPLY || mode == UNTRANSFORM;
-  if (mode == MULTIPLY) syncGroup();
+  const Stream stream = {(LOCAL Elem*)shared + me, spectrum + me, other + me, mode & SUBTRACTS ? 2 : 1};
+  const bool streams = mode & (MULTIPLIES | LOADS);
+  if (mode & MULTIPLIES) syncGroup();
   if (takesPart(INNER)) {
     if (streams)
       EACH(n, SLOTS) request(stream, n);
     innerTwiddles(w, twiddles, lanes.inner);
-    if (mode != UNTRANSFORM) forwardStage(v, INNER, w);
-    if (mode == SQUARE) {
+    if (mode != LOADS) forwardStage(v, INNER, w);
+    if (mode == SQUARES) {
       EACH(c, INNER_RADIX) squarePair(&v[c], &v[INNER_RADIX + c], rotated(quarter(w[1]), 2 * c));
       if (TWIDDLE_SETS > 1) innerTwiddles(w, backward, afresh(lanes.inner));
     } else {
       multiplyPairs(mode, v, halve(innerTwiddle(0, twiddles, lanes.inner)),
-                    halve(innerTwiddle(0, backward, lanes.inner)), stream);
+                    halve(innerTwiddle(0, backward, lanes.inner)), stream, other + me);
       innerTwiddles(w, backward, afresh(lanes.inner));
     }
-    if (mode != TRANSFORM) inverseStage(v, INNER, w);
+    if (mode != STORES) inverseStage(v, INNER, w);
   }
-  if (mode == TRANSFORM) return;
+  if (mode == STORES) return;
   if (streams) syncGroup();
 
   exchange(v, shared, INNER, lanes.inner, NEXT_TO_INNER, nextToInner(lanes), TEAM);
@@ -150,19 +149,20 @@ DEVICE void rows(int mode, LOCAL Part* shared, GLOBAL Elem* data, const GLOBAL E
 
 // A spectrum is given as a slab, an offset and the stride between the groups' pieces. All kernels take the same
 // arguments and ignore those they do not need.
-#define ROW_KERNEL(bit, name, mode, subtract)                                                                      \
-  KERNEL(GROUP_SIZE)                                                                                               \
-  name(GLOBAL Elem* data, const GLOBAL Elem* RESTRICT common, const GLOBAL Elem* RESTRICT own,                     \
-       const GLOBAL Lanes* RESTRICT lanes, const GLOBAL uint* RESTRICT irregular, GLOBAL Elem* slab, ulong offset, \
-       uint stride, const GLOBAL Elem* subtrahendSlab, ulong subtrahendOffset, uint subtrahendStride) {            \
-    LOCAL_ARRAY(Part, shared, LOCAL_PARTS + PARTS * TWIDDLE_SETS * TWIDDLES);                                      \
-    if (WANTED >> bit & 1)                                                                                         \
-      rows(mode, shared, data, common, own, lanes, irregular, slab + offset + (ulong)groupIndex() * stride,        \
-           subtrahendSlab + subtrahendOffset + (ulong)groupIndex() * subtrahendStride, subtract);                  \
+#define ROW_KERNEL(bit, name, mode)                                                                         \
+  KERNEL(GROUP_SIZE)                                                                                        \
+  name(GLOBAL Elem* data, const GLOBAL Elem* RESTRICT common, const GLOBAL Elem* RESTRICT own,              \
+       const GLOBAL Lanes* RESTRICT lanes, const GLOBAL uint* RESTRICT irregular, const GLOBAL Elem* slab,  \
+       ulong offset, uint stride, GLOBAL Elem* otherSlab, ulong otherOffset, uint otherStride) {            \
+    LOCAL_ARRAY(Part, shared, LOCAL_PARTS + PARTS * TWIDDLE_SETS * TWIDDLES);                               \
+    if (WANTED >> bit & 1)                                                                                  \
+      rows(mode, shared, data, common, own, lanes, irregular, slab + offset + (ulong)groupIndex() * stride, \
+           otherSlab + otherOffset + (ulong)groupIndex() * otherStride);                                    \
   }
 
-ROW_KERNEL(0, squareRows, SQUARE, false)
-ROW_KERNEL(1, multiplyRows, MULTIPLY, false)
-ROW_KERNEL(2, multiplyRowsByDifference, MULTIPLY, true)
-ROW_KERNEL(3, transformRows, TRANSFORM, false)
-ROW_KERNEL(4, untransformRows, UNTRANSFORM, false)
+ROW_KERNEL(0, squareRows, SQUARES)
+ROW_KERNEL(1, multiplyRows, MULTIPLIES)
+ROW_KERNEL(2, multiplyRowsByDifference, MULTIPLIES | SUBTRACTS)
+ROW_KERNEL(3, transformRows, STORES)
+ROW_KERNEL(4, untransformRows, LOADS)
+ROW_KERNEL(5, transformAndMultiplyRows, STORES | MULTIPLIES)

@@ -11,7 +11,7 @@ namespace nightjar {
 
 class CudaStream {
  public:
-  static constexpr std::size_t chainLength = 64;
+  static constexpr std::size_t chainLength = 128;
 
   // With `overlap`, a kernel starts while the one before it still runs; see awaitEarlierKernels in cl/port/cuda.cl.
   CudaStream(const SharedContext& context, bool overlap);

@@ -1,5 +1,7 @@
 #include "ibdwt/gpu_engine.h"
 
+#include <utility>
+
 namespace nightjar {
 
 GpuEngine::GpuEngine(Device& device, const TransformKernels& kernels, u32 exponent, const Needs& needs, bool fused)
@@ -32,6 +34,7 @@ mpz_class GpuEngine::read(Reg x) {
 
 void GpuEngine::copy(Reg to, Reg from) {
   if (to == from) return;
+  storeOwed();
   if (isLive(to)) live_.reset();
   if (isLive(from)) vacate();
   device_.copy(at(to), at(from), registerBytes_);
@@ -47,7 +50,7 @@ void GpuEngine::square(Reg x, u64 count, Affine then) {
 
 void GpuEngine::transform(Spectrum to, Reg from) {
   enter(from);
-  transform_.transform(spectra_[to]);
+  owed_ = to;
 }
 
 void GpuEngine::untransform(Reg to, Spectrum from) {
@@ -57,8 +60,12 @@ void GpuEngine::untransform(Reg to, Spectrum from) {
 }
 
 void GpuEngine::multiply(Reg x, Spectrum y) {
-  enter(x);
-  transform_.multiply(spectra_[y]);
+  if (owed_ && owed_ != y && isLive(x)) {
+    transform_.transformAndMultiply(spectra_[*std::exchange(owed_, std::nullopt)], spectra_[y]);
+  } else {
+    enter(x);
+    transform_.multiply(spectra_[y]);
+  }
   live_ = {x, State::product};
 }
 
@@ -78,7 +85,12 @@ Health GpuEngine::health() {
   return transform_.health();
 }
 
+void GpuEngine::storeOwed() {
+  if (owed_) transform_.transform(spectra_[*std::exchange(owed_, std::nullopt)]);
+}
+
 void GpuEngine::enter(Reg x) {
+  storeOwed();
   if (isLive(x) && live_->state != State::product) return;
   if (isLive(x) && fused_) {
     transform_.carry(live_->then);
@@ -91,6 +103,7 @@ void GpuEngine::enter(Reg x) {
 }
 
 void GpuEngine::vacate() {
+  storeOwed();
   if (!live_) return;
   if (live_->state == State::product) transform_.leave(at(live_->reg), live_->then);
   if (live_->state == State::carried) transform_.leaveEntered(at(live_->reg));
@@ -98,6 +111,7 @@ void GpuEngine::vacate() {
 }
 
 void GpuEngine::vacateToOverwrite(Reg x) {
+  storeOwed();
   if (isLive(x)) live_.reset();
   vacate();
 }

@@ -28,6 +28,7 @@ class GpuEngine : public Engine {
   void multiply(Reg x, Spectrum y) override;
   void multiplyByDifference(Reg x, Spectrum plus, Spectrum minus) override;
   void correlate(std::span<const Spectrum> out, std::span<const Spectrum> taps, std::span<const Spectrum> in) override {
+    storeOwed();
     correlator_.run(out, taps, in);
   }
   u64 checksum(Spectrum y) override;
@@ -48,6 +49,7 @@ class GpuEngine : public Engine {
 
   Memory& at(Reg x) { return *registers_.at(static_cast<u32>(x)); }
   bool isLive(Reg x) const { return live_ && live_->reg == x; }
+  void storeOwed();
   void enter(Reg x);
   void vacate();
   void vacateToOverwrite(Reg x);
@@ -63,6 +65,7 @@ class GpuEngine : public Engine {
   SpectrumStore spectra_;
   Correlator correlator_;
   std::optional<Live> live_;
+  std::optional<Spectrum> owed_;  // of the live register; a multiplication that follows stores it on the way
 };
 
 }  // namespace nightjar

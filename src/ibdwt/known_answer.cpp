@@ -9,29 +9,32 @@ namespace nightjar {
 KnownAnswer checkKnownAnswer(Engine& engine, const Needs& needs) {
   const u32 exponent = engine.exponent();
   const u32 spectra = std::min(needs.spectra, 2U);
-  const u32 bits = (exponent - 8) / 4 / (1 + spectra);
-  const u64 shift = u64{exponent} * 3 / 8;
+  const u32 factors = 1U << spectra;
+  const u32 bits = (exponent - 8) / 4 / factors;
+  const u64 shiftOfEach = u64{exponent} * 3 / 8 / factors;
+  const u64 shift = factors * shiftOfEach;
   const mpz_class prime = mersenne(61);
   const Reg x{0};
 
   gmp_randclass random(gmp_randinit_default);
   const mpz_class first = random.get_z_bits(bits);
   const mpz_class second = first / 3;
-  const mpz_class start = random.get_z_bits(bits);
-  for (u32 i = 0; i < spectra; ++i) {
-    engine.write(x, i == 0 ? first : second);
-    engine.transform(Spectrum{i}, x);
+  if (spectra > 0) {
+    engine.write(x, first << shiftOfEach);
+    engine.transform(Spectrum{0}, x);
   }
 
-  engine.write(x, start << shift);
-  mpz_class expected = start % prime;
+  engine.write(x, second << shiftOfEach);
+  mpz_class expected = second % prime;
+  if (spectra > 1) {
+    engine.transform(Spectrum{1}, x);
+    engine.multiply(x, Spectrum{0});
+    engine.multiplyByDifference(x, Spectrum{0}, Spectrum{1});
+    expected *= first % prime * ((first - second) % prime);
+  }
   if (spectra > 0) {
     engine.multiply(x, Spectrum{0});
     expected *= first % prime;
-  }
-  if (spectra > 1) {
-    engine.multiplyByDifference(x, Spectrum{0}, Spectrum{1});
-    expected *= (first - second) % prime;
   }
   engine.square(x, 1, {.minusBit = static_cast<u32>(2 * shift + 1)});
   expected = expected * expected - 2;

@@ -41,7 +41,7 @@ TransformKernels::TransformKernels(Device& device, const Plan& plan, u32 spread,
     }
     return programs;
   };
-  const auto laterRows = start(spectra ? 5 : 1, [&](u32 wanted) { return rowSource(plan, rowSchedule, wanted); });
+  const auto laterRows = start(spectra ? 6 : 1, [&](u32 wanted) { return rowSource(plan, rowSchedule, wanted); });
   const auto laterColumns =
       start(2, [&](u32 wanted) { return columnSource(plan, columnSchedule, spread, device.capabilities(), wanted); });
   if (plan.middle > 1) middle = device.compile(middleSource(plan));
@@ -73,6 +73,7 @@ Transform::Transform(Device& device, const TransformKernels& kernels, u32 expone
   multiplyByDifference_ = row(2, "multiplyRowsByDifference");
   transform_ = row(3, "transformRows");
   untransform_ = row(4, "untransformRows");
+  transformAndMultiply_ = row(5, "transformAndMultiplyRows");
 
   data_ = device.allocate(plan_.arrayBytes());
   carries_ = device.allocate(carryBytes(plan_));
@@ -122,6 +123,7 @@ void Transform::multiplyByDifference(SpectrumPlace plus, SpectrumPlace minus) {
   runRows(*multiplyByDifference_, plus, minus);
 }
 void Transform::transform(SpectrumPlace to) { runRows(*transform_, to, to); }
+void Transform::transformAndMultiply(SpectrumPlace to, SpectrumPlace y) { runRows(*transformAndMultiply_, y, to); }
 void Transform::untransform(SpectrumPlace from) { runRows(*untransform_, from, from); }
 
 void Transform::leave(Memory& words, const Affine& affine) { leaveWith(words, affine, steps_); }
@@ -138,9 +140,9 @@ Health Transform::health() {
   return {.roundoff = roundoff, .stalled = trouble.stalled != 0};
 }
 
-void Transform::runRows(Kernel& kernel, SpectrumPlace spectrum, SpectrumPlace subtrahend) {
+void Transform::runRows(Kernel& kernel, SpectrumPlace spectrum, SpectrumPlace other) {
   device_.launch(kernel, plan_.rowGroups(), *data_, *rowCommon_, *rowOwn_, *rowLanes_, *irregular_, spectrum.slab,
-                 spectrum.offset, spectrum.stride, subtrahend.slab, subtrahend.offset, subtrahend.stride);
+                 spectrum.offset, spectrum.stride, other.slab, other.offset, other.stride);
 }
 
 void Transform::runMiddle(Kernel* kernel) {

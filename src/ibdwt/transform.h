@@ -34,6 +34,7 @@ class Transform {
   void multiply(SpectrumPlace y);
   void multiplyByDifference(SpectrumPlace plus, SpectrumPlace minus);
   void transform(SpectrumPlace to);
+  void transformAndMultiply(SpectrumPlace to, SpectrumPlace y);  // two different spectra
   void untransform(SpectrumPlace from);
 
   // Back to words, from a product and from an entered array.
@@ -47,7 +48,7 @@ class Transform {
   Memory& carries() { return *carries_; }
 
  private:
-  void runRows(Kernel& kernel, SpectrumPlace spectrum, SpectrumPlace subtrahend);
+  void runRows(Kernel& kernel, SpectrumPlace spectrum, SpectrumPlace other);
   void runMiddle(Kernel* kernel);
   void leaveWith(Memory& words, const Affine& affine, const std::vector<std::byte>& steps);
 
@@ -58,7 +59,7 @@ class Transform {
   u32 ticketCount_ = 0;
 
   std::unique_ptr<Kernel> carry_, enter_, leave_, settle_, forwardMiddle_, inverseMiddle_;
-  std::unique_ptr<Kernel> square_, multiply_, multiplyByDifference_, transform_, untransform_;
+  std::unique_ptr<Kernel> square_, multiply_, multiplyByDifference_, transform_, untransform_, transformAndMultiply_;
   std::unique_ptr<Memory> data_, carries_, boxes_, receipts_, tickets_, trouble_, positions_;
   std::unique_ptr<Memory> columnLanes_, columnTwiddles_, middleTwiddles_, rowLanes_, rowCommon_, rowOwn_, irregular_;
 };

@@ -68,7 +68,7 @@ void expectAgreement(const std::vector<Engine*>& engines, const Needs& needs, u3
     const Spectrum y{index};
     const Spectrum z{(index + 1) % needs.spectra};
     const Affine minus{.minusBit = below(2) == 0 ? below(exponent) : below(2) * (exponent - 1)};
-    switch (below(11)) {
+    switch (below(12)) {
       case 0: everywhere([&](Engine& engine) { engine.square(x, 2); }); break;
       case 1: everywhere([&](Engine& engine) { engine.square(x, 1, {.times = 3}); }); break;
       case 2: everywhere([&](Engine& engine) { engine.square(x, 2, minus); }); break;
@@ -86,6 +86,12 @@ void expectAgreement(const std::vector<Engine*>& engines, const Needs& needs, u3
         everywhere([&](Engine& engine) {
           engine.untransform(x, y);
           engine.square(x);
+        });
+        break;
+      case 10:
+        everywhere([&](Engine& engine) {
+          engine.transform(y, x);
+          engine.multiply(x, other == x ? y : z);
         });
         break;
       case 9: expectSame(other); break;

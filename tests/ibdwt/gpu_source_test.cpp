@@ -43,8 +43,8 @@ TEST(GpuSource, ABrokenFusedCarryFallsBackToTheConformingOne) {
 
 TEST(GpuSource, AnyOtherKernelThatSkipsWorkStopsTheJobBeforeItStarts) {
   const LogCapture log;
-  for (const std::string broken : {"squareRows", "multiplyRows", "multiplyRowsByDifference", "transformRows", "enter",
-                                   "leave", "settle", "pack"}) {
+  for (const std::string broken : {"squareRows", "multiplyRows", "multiplyRowsByDifference", "transformRows",
+                                   "transformAndMultiplyRows", "enter", "leave", "settle", "pack"}) {
     SCOPED_TRACE(broken);
     TamperedDevice device;
     device.onLaunch = [&](const std::string& kernel, u32& groups, auto) { groups -= kernel == broken ? 1 : 0; };
