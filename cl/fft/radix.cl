@@ -61,7 +61,7 @@ DEVICE void callDft16(Elem* v) {
 }
 
 DEVICE void dftPrimePower(Elem* v, int radix) {
-  switch (EXACT ? radix : 0) {
+  switch (CALLS_DFTS ? radix : 0) {
     case 3: callDft3(v, v, 1); break;
     case 4: callDft4(v, v, 1); break;
     case 7: callDft7(v, v, 1); break;

@@ -41,6 +41,10 @@ DEVICE Route findRoute(void) {
   route.outerAt = point + POINTS * (row * INNER_PITCH + column);
   route.midAt = point + POINTS * (row * MID_RADIX * INNER_PITCH + column);
   route.innerAt = point + POINTS * me * INNER_PITCH;
+  if (MID_RADIX == 1) {  // the inner stage then exchanges with the outer one
+    route.mid = route.outer;
+    route.midAt = route.outerAt;
+  }
   return route;
 }
 
@@ -51,8 +55,8 @@ DEVICE void loadRoots(Elem* w, Stage s, const GLOBAL Elem* roots) {
 DEVICE void forward(Elem* v, LOCAL Part* shared, Route route, const GLOBAL Elem* roots) {
   Elem w[OUTER_RADIX];
   if (takesPart(route.outer)) dft(v, OUTER_RADIX);
-  exchange(v, shared, route.outer, route.outerAt, route.mid, route.midAt, GROUP_SIZE);
-  if (takesPart(route.mid)) {
+  if (MID_RADIX > 1) exchange(v, shared, route.outer, route.outerAt, route.mid, route.midAt, GROUP_SIZE);
+  if (MID_RADIX > 1 && takesPart(route.mid)) {
     loadRoots(w, route.mid, roots + afresh(0));
     forwardStage(v, route.mid, w);
   }
@@ -66,11 +70,11 @@ DEVICE void inverse(Elem* v, LOCAL Part* shared, Route route, const GLOBAL Elem*
   loadRoots(w, route.inner, roots + afresh(0));
   inverseStage(v, route.inner, w);
   exchange(v, shared, route.inner, route.innerAt, route.mid, route.midAt, GROUP_SIZE);
-  if (takesPart(route.mid)) {
+  if (MID_RADIX > 1 && takesPart(route.mid)) {
     loadRoots(w, route.mid, roots + afresh(0));
     inverseStage(v, route.mid, w);
   }
-  exchange(v, shared, route.mid, route.midAt, route.outer, route.outerAt, GROUP_SIZE);
+  if (MID_RADIX > 1) exchange(v, shared, route.mid, route.midAt, route.outer, route.outerAt, GROUP_SIZE);
   if (takesPart(route.outer)) inverseDft(v, OUTER_RADIX);
 }
 

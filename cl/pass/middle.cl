@@ -1,7 +1,8 @@
 // One more stage of the row transform, through global memory, for rows that are too long for a group. It cuts each
 // row into MIDDLE rows of LENGTH points.
 //
-// From the prelude: GROUP_SIZE, HEIGHT, MIDDLE and LENGTH.
+// From the prelude: GROUP_SIZE, HEIGHT, MIDDLE, LENGTH, and ODD_MIDDLE: whether the way back has twiddles of its own,
+// as cl/pass/row_twiddles.cl explains.
 DEVICE void middle(bool inverse, GLOBAL Elem* data, const GLOBAL Elem* RESTRICT twiddles) {
   // Threads follow the order of memory: `stride` consecutive elements are the first LENGTH columns of some pairs.
   const uint me = groupIndex() * GROUP_SIZE + threadIndex(), stride = place(0, 0, LENGTH);
@@ -13,7 +14,11 @@ DEVICE void middle(bool inverse, GLOBAL Elem* data, const GLOBAL Elem* RESTRICT 
   Elem v[MIDDLE];
   EACH(d, MIDDLE) v[d] = loadOnce(data + d * stride);
   if (inverse) inverseDft(v, MIDDLE);
-  EACH(d, MIDDLE - 1) v[d + 1] = mul(v[d + 1], conjugateIf(inverse, twiddles[d * HEIGHT]));
+  if (inverse && ODD_MIDDLE) {
+    twiddles += MIDDLE * HEIGHT;
+    v[0] = scale(realOf(*twiddles, false), v[0]);
+  }
+  EACH(d, MIDDLE - 1) v[d + 1] = mul(v[d + 1], conjugateIf(inverse, twiddles[(d + 1) * HEIGHT]));
   if (!inverse) dft(v, MIDDLE);
   EACH(d, MIDDLE) storeOnce(data + d * stride, v[d], false, false);
 }

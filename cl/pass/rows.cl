@@ -2,7 +2,8 @@
 //
 // Row -k is stored conjugated, so both rows take the same twiddles and frequencies k and -k meet in one thread.
 //
-// From the prelude: GROUPS, PAIRS, IRREGULAR_EVERY, and WANTED: a bit for each kernel that is not left empty.
+// From the prelude: GROUPS, REGULAR_GROUPS, PAIRS, IRREGULAR_EVERY, and WANTED: a bit for each kernel that is not left
+// empty.
 #define LENGTH (OUTER_RADIX * MID_RADIX * INNER_RADIX)
 
 // What a kernel does between its two transforms, or instead of one of them.
@@ -17,8 +18,10 @@ DEVICE uint rowAt(Row row) { return row >> 2; }
 // The column pass cannot put every row beside its mirror. The few that it does not are looked up.
 DEVICE Row findRow(const GLOBAL uint* irregular) {
   const uint me = threadIndex(), group = groupIndex(), side = me / COLUMNS % 2;
-  const Row start = group % IRREGULAR_EVERY == 0 ? irregular[group / IRREGULAR_EVERY * 2 + side]
-                                                 : 4 * place(group % PAIRS, side, group / PAIRS * LENGTH);
+  const uint extra = GROUPS > REGULAR_GROUPS + 1 ? max(group, (uint)REGULAR_GROUPS) - REGULAR_GROUPS : 0;
+  const Row start = (group - extra) % IRREGULAR_EVERY == 0
+                        ? irregular[((group - extra) / IRREGULAR_EVERY + extra) * 2 + side]
+                        : 4 * place(group % PAIRS, side, group / PAIRS * LENGTH);
   return start + 4 * place(0, 0, me / (2 * COLUMNS) * COLUMNS + me % COLUMNS);
 }
 

@@ -4,6 +4,7 @@
 // From the prelude: ODD_DFT[(radix - 3) / 2][k - 1][j - 1] = {cos(jk), j == 1 ? sin(k) : sin(jk) / sin(k)}, with angles
 // in steps of 2 pi / radix.
 #define EXACT 0
+#define CALLS_DFTS 0
 #define PARTS 2
 #define PART_REGISTER "d"
 

@@ -2,16 +2,19 @@
 //
 // Elements are tidy everywhere but inside a DFT. Written out in full, a pass would be twice the size of a GPU's
 // instruction cache, and wait for its own code. So the long operations are BULKY, which means that they are called.
+// Calls cost moves and registers, so a kernel writes out its products or its DFTs where those alone fit.
 //
 // From the prelude: PAIRED(code), which drops its code for M61 alone; SIXTEENTHS[k], the k-th root of order 16; and
 // ODD_DFT[(radix - 3) / 2][k] = (w + 1 / w) / 2 + i (w - 1 / w) / 2, where w is the k-th root of that order.
 #define EXACT 1
 #define PARTS (2 PAIRED(+1))
 #define PART_REGISTER "l"
-
-#ifdef INL
-#undef BULKY
-#define BULKY DEVICE
+#ifdef MIDDLE  // a single butterfly
+#define CALLS_PRODUCTS 0
+#define CALLS_DFTS 0
+#else
+#define CALLS_PRODUCTS (PARTS == 2 || VALUES > 9)
+#define CALLS_DFTS (PARTS == 3)
 #endif
 
 typedef ulong Part;
@@ -82,7 +85,8 @@ DEVICE Elem shrink(Elem a, int halvings) { RETURN_IN_EACH_FIELD(SHRINK); }
 DEVICE Elem squareMinus(Elem a, Elem s) { RETURN_IN_EACH_FIELD(SQUARE_MINUS); }
 DEVICE Elem blend(Real s, Elem a, bool both, Real t, Elem b) { RETURN_IN_EACH_FIELD(BLEND); }  // s a, or s a + t b
 
-BULKY Elem mul(Elem a, Elem b) { return mulInline(a, b); }
+BULKY Elem mulCalled(Elem a, Elem b) { return mulInline(a, b); }
+DEVICE Elem mul(Elem a, Elem b) { return CALLS_PRODUCTS ? mulCalled(a, b) : mulInline(a, b); }
 DEVICE Elem add(Elem a, Elem b) { return tidy(looseAdd(a, b)); }
 DEVICE Elem sub(Elem a, Elem b) { return tidy(looseSub(a, b)); }
 DEVICE Elem scale(Real s, Elem a) { return blend(s, a, false, s, a); }

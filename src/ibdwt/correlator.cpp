@@ -56,6 +56,7 @@ Source CorrelatorShape::source(u32 slabs) const {
                               {"MID_RADIX", mid},
                               {"INNER_RADIX", inner},
                               {"POINTS", points},
+                              {"VALUES", 2 * outer},
                               {"GROUP_SIZE", groupSize()},
                               {"LOCAL_ELEMS", localElems()},
                               {"WHOLE_EXCHANGE", u32{whole}},

@@ -5,17 +5,22 @@
 namespace nightjar {
 namespace {
 
+// Fitted to the times of 766 plans on an H100, from 120K to 66M words; the mean error is 3.4%.
+//
 // In microseconds. A thread's work is counted as its values times (log2 of the radix, plus the rest in that unit).
-constexpr double perTwoPasses = 5.85;
-constexpr double perChain = 0.0058;  // a unit of one thread's work, once for each round of resident groups
-constexpr double perIssue = 0.0008;  // a unit of one wave's work
+constexpr double perTwoPasses = 3.69;
+constexpr double perMail = 0.048;       // a column group
+constexpr double perChain = 0.00317;    // a unit of one thread's work, once for each round of resident groups
+constexpr double perIssue = 0.00104;    // a unit of one wave's work
+constexpr double perBusiest = 0.00185;  // a unit of the work of the scheduler that has the most of a group's waves
+constexpr double perSpill = 0.0003;     // a register that a thread of the row pass lacks
 
 // Microseconds for each megabyte of the array.
-constexpr double always = 0.80;
-constexpr double beyondCache = 0.365;
-constexpr double withOneColumn = 0.27;
+constexpr double always = 0.466;
+constexpr double beyondCache = 0.22;
+constexpr double withOneColumn = 0.234;
 constexpr double withMiddle = 1.24;
-constexpr double withLoneGroups = 0.23;  // in a pass where no second group computes while one waits for memory
+constexpr double withLoneGroups = 0.2;  // in a pass where no second group computes while one waits for memory
 
 // No driver tells its FP64 rate. It is 1/32 of the FP32 rate or less on NVIDIA's cards but for a few made for data
 // centres, and on AMD's from RDNA 3 on.
@@ -27,29 +32,33 @@ bool hasSlowFp64(const Capabilities& device) {
 }
 
 // How many times longer a wave takes to issue a unit of work than with full-rate FP64.
-double effort(NumberType type, const Capabilities& device) {
-  if (isExact(type)) return type == NumberType::m61 ? 11 : 17;
-  return hasSlowFp64(device) ? 64 : 1;
+double effort(const Pass& pass, const Capabilities& device) {
+  if (pass.type == NumberType::m61) return 8;
+  if (isExact(pass.type)) return pass.values() <= 9 ? 9.5 : 12.5;
+  return hasSlowFp64(device) ? 32 : 1;
 }
 
-double passMicroseconds(const Shape& shape, u32 groups, double innerExtra, double megabytes,
-                        const Capabilities& device) {
+double passMicroseconds(const Shape& shape, bool rows, u32 groups, double megabytes, const Capabilities& device) {
   const Pass& pass = shape.pass;
   double chain = 0;
   double issue = 0;
   const auto stage = [&](u32 threads, u32 sequences, u32 radix, double extra) {
     const double work = sequences * radix * (std::log2(radix) + 2 + extra);
-    chain += work;
-    issue += work * wavesOf(threads, device);
+    const double odd = sequences * radix * (radix % 7 == 0 || radix % 9 == 0 ? 2 : radix % 5 == 0 ? 1 : 0);
+    const u32 waves = wavesOf(threads, device);
+    chain += work * perChain;
+    issue += (work + odd) * waves * perIssue + work * static_cast<double>(ceilDiv(waves, 4)) * perBusiest;
   };
   stage(pass.outerThreads(), 1, pass.outer, 0);
   if (pass.mid > 1) stage(pass.midThreads(), pass.midSequences(), pass.mid, 0);
-  stage(pass.innerThreads(), pass.sequences, pass.inner, innerExtra);
+  stage(pass.innerThreads(), pass.sequences, pass.inner, rows ? 1 : 3);
 
+  const u32 wanted = 4 * pass.values() + 56;
+  const double spills = pass.registers != 0 ? (wanted - std::min(wanted, pass.registers)) * pass.groupSize() : 0;
   const u64 perUnit = ceilDiv(groups, device.computeUnits);
   const u64 rounds = ceilDiv(perUnit, shape.resident);
-  return static_cast<double>(rounds) * chain * perChain * (isExact(pass.type) ? elemParts(pass.type) : 1) +
-         static_cast<double>(perUnit) * issue * perIssue * effort(pass.type, device) +
+  return static_cast<double>(rounds) * chain * (isExact(pass.type) ? elemParts(pass.type) : 1) +
+         static_cast<double>(perUnit) * (issue * effort(pass, device) + (rows ? spills * perSpill : perMail)) +
          (shape.resident == 1 && rounds > 1 ? megabytes * withLoneGroups : 0);
 }
 
@@ -62,8 +71,8 @@ double modelSeconds(const Shape& columns, u32 middle, const Shape& rows, const C
   double microseconds = perTwoPasses + megabytes * always + uncached * beyondCache;
   if (plan.columns.sequences == 1) microseconds += megabytes * withOneColumn;
   if (middle > 1) microseconds += perTwoPasses + megabytes * withMiddle * (middle > maxValues ? 2 : 1);  // it spills
-  return 1e-6 * (microseconds + passMicroseconds(columns, plan.tiles() + 1, 3, megabytes, device) +
-                 passMicroseconds(rows, plan.rowGroups(), 1, megabytes, device));
+  return 1e-6 * (microseconds + passMicroseconds(columns, false, plan.tiles() + 1, megabytes, device) +
+                 passMicroseconds(rows, true, plan.rowGroups(), megabytes, device));
 }
 
 }  // namespace nightjar

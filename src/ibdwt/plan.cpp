@@ -42,7 +42,7 @@ bool hasRoots(const Pass& pass, bool rows) {
 
 bool isValid(const Plan& plan) {
   if (plan.columns.type != plan.rows.type || !isValid(plan.columns) || !isValid(plan.rows) || plan.middle == 0 ||
-      !hasRoots(plan.columns, false) || !hasRoots(plan.rows, true) || !conjugationInverts(plan.type(), plan.middle))
+      !hasRoots(plan.columns, false) || !hasRoots(plan.rows, true) || !hasRoots(plan.type(), plan.width()))
     return false;
   const u32 piece = plan.columns.sequences;
   return (piece == 1 || piece == 2 || piece == 4) && plan.rows.sequences == 2 &&

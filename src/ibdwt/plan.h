@@ -17,7 +17,7 @@ constexpr u32 maxValues = 24;  // complex values in one thread
 constexpr std::array<u32, 17> radices{2, 3, 4, 5, 6, 7, 8, 9, 10, 12, 14, 15, 16, 18, 20, 21, 24};
 
 // A middle pass is one butterfly in registers, and may also be as long as these, for devices with small groups.
-constexpr std::array<u32, 2> longMiddles{36, 48};
+constexpr std::array<u32, 3> longMiddles{28, 36, 48};
 
 // The shape of one work-group's job. cl/fft/stage.cl explains the stages.
 struct Pass {
@@ -59,7 +59,7 @@ struct Plan {
   u32 tiles() const { return width() / columns.sequences; }
   u32 pairs() const { return height() / 2; }
   u32 pairsPerPoint() const { return pairs() / columns.outer; }  // that one point of the outer butterflies fills
-  u32 rowGroups() const { return pairs() * middle + 1; }
+  u32 rowGroups() const { return pairs() * middle + (isExact(type()) ? oddPart(middle) : 1); }  // see twiddles.cpp
   u64 spectrumPoints() const { return u64{rowGroups()} * rows.points(); }
   u32 place(u32 pair, u32 side, u32 column) const;
 
@@ -67,9 +67,9 @@ struct Plan {
 };
 
 // The twiddles that a group keeps in local memory; cl/pass/row_twiddles.cl and column_stages.cl have their order.
-inline u32 twiddleSets(const Pass& rows) { return conjugationInverts(rows.type, rows.length()) ? 1 : 2; }
-inline u32 rowTwiddles(const Pass& rows) {
-  return twiddleSets(rows) * (rows.outer * (1 + rows.mid + rows.inner) + rows.inner * rows.mid);
+inline u32 twiddleSets(const Plan& plan) { return conjugationInverts(plan.type(), plan.width()) ? 1 : 2; }
+inline u32 rowTwiddles(const Pass& rows) {  // at most
+  return (isExact(rows.type) ? 2 : 1) * (rows.outer * (1 + rows.mid + rows.inner) + rows.inner * rows.mid);
 }
 inline u32 directPowers(const Pass& columns) {
   const bool worthTabulating = isExact(columns.type) && columns.mid * columns.inner <= (columns.whole ? 128 : 64);
@@ -89,8 +89,8 @@ inline u32 groupLocalBytes(const Pass& pass, bool rows, u32 layoutPoints) {
 
 bool isRadix(u32 n);
 
-// An integer transform has its odd factors in the outer and mid stages of the rows alone. There they leave row -k the
-// mirror of row k.
+// An integer transform has its odd factors in the middle pass and in the outer and mid stages of the rows alone. There
+// they leave row -k the mirror of row k.
 bool hasRoots(const Pass& pass, bool rows);
 
 // Whether the kernels can be built for it, on a device large enough.

@@ -70,7 +70,7 @@ std::vector<RankedPlan> Planner::between(double minWords, double maxWords) const
       const double words = 2.0 * columns.pass.length() * rows.pass.length();
       const double most = std::min<double>(maxWords / words, longMiddles.back());
       // A middle pass doubles the traffic, and never pays for small groups.
-      const bool mayCut = std::min(columns.pass.points(), rows.pass.points()) >= 1024;
+      const bool mayCut = std::min(columns.pass.points(), rows.pass.points()) >= (isExact(type_) ? 448 : 1024);
       for (auto middle = static_cast<u32>(std::ceil(minWords / words)); middle <= (mayCut ? most : std::min(most, 1.0));
            ++middle) {
         const Plan plan{columns.pass, middle, rows.pass};
@@ -83,8 +83,8 @@ std::vector<RankedPlan> Planner::between(double minWords, double maxWords) const
 }
 
 Plan Planner::complete(Plan plan) const {
-  // A column group then reads about 256 bytes at a stretch.
-  const auto miss = [&](u32 pairs) { return std::abs(std::log2(pairs * plan.columns.sequences / 8.0)); };
+  // A column group then reads 256 to 512 bytes at a stretch.
+  const auto miss = [&](u32 pairs) { return std::abs(std::log2(pairs / (plan.columns.sequences == 4 ? 4.0 : 8.0))); };
   for (u32 pairs = 2; pairs <= 16; ++pairs) {
     if (plan.pairsPerPoint() % pairs == 0 && miss(pairs) < miss(plan.tilePairs)) plan.tilePairs = pairs;
   }

@@ -88,10 +88,15 @@ std::vector<Root> firstRoots(u32 count) {
   return roots;
 }
 
-void appendBackward(std::vector<Root>& roots, u32 order) {
+u32 oddNegator(u32 order) {
   const u32 odd = oddPart(order);
-  u64 multiplier = 1;  // 1 modulo the power of two, and -1 modulo the odd part
+  u32 multiplier = 1;
   while ((multiplier + 1) % odd != 0) multiplier += order / odd;
+  return multiplier;
+}
+
+void appendBackward(std::vector<Root>& roots, u32 order) {
+  const u64 multiplier = oddNegator(order);
   for (std::size_t i = 0, count = roots.size(); i < count; ++i) {
     roots.push_back({roots[i].power % order * multiplier, roots[i].form});
   }

@@ -30,6 +30,9 @@ Table tabulate(NumberType type, u32 order, const std::vector<Root>& roots, u32 d
 // The first `count` roots of an order.
 std::vector<Root> firstRoots(u32 count);
 
+// The number below `order` that is 1 modulo its power of two and -1 modulo its odd part.
+u32 oddNegator(u32 order);
+
 // Appends, for each root, the one whose conjugate is its inverse in an integer transform.
 void appendBackward(std::vector<Root>& roots, u32 order);
 

@@ -137,8 +137,9 @@ Source rowSource(const Plan& plan, const Schedule& schedule, u32 wanted) {
                           define({{"WANTED", wanted},
                                   {"GROUPS", plan.rowGroups()},
                                   {"PAIRS", plan.pairs()},
+                                  {"REGULAR_GROUPS", plan.pairs() * plan.middle},
                                   {"IRREGULAR_EVERY", plan.pairsPerPoint()},
-                                  {"TWIDDLE_SETS", twiddleSets(plan.rows)}}) +
+                                  {"TWIDDLE_SETS", twiddleSets(plan)}}) +
                           defineTable("HALF_ROOTS", plan.type(), tabulate(plan.type(), order, firstRoots(order))),
                       {"cl/fft/stage.cl", "cl/pass/layout.cl", "cl/pass/row_twiddles.cl", "cl/pass/rows.cl"});
   source.maxRegisters = plan.rows.registers;
@@ -146,12 +147,14 @@ Source rowSource(const Plan& plan, const Schedule& schedule, u32 wanted) {
 }
 
 Source middleSource(const Plan& plan) {
-  return transformSource(plan.type(),
-                         defineLayout(plan) + define({{"GROUP_SIZE", plainGroupSize},
-                                                      {"HEIGHT", plan.height()},
-                                                      {"MIDDLE", plan.middle},
-                                                      {"LENGTH", plan.rows.length()}}),
-                         {"cl/pass/layout.cl", "cl/pass/middle.cl"});
+  return transformSource(
+      plan.type(),
+      defineLayout(plan) + define({{"GROUP_SIZE", plainGroupSize},
+                                   {"HEIGHT", plan.height()},
+                                   {"MIDDLE", plan.middle},
+                                   {"ODD_MIDDLE", conjugationInverts(plan.type(), plan.middle) ? 0 : 1},
+                                   {"LENGTH", plan.rows.length()}}),
+      {"cl/pass/layout.cl", "cl/pass/middle.cl"});
 }
 
 Source wordSource(NumberType type) {

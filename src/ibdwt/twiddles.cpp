@@ -51,7 +51,7 @@ class TwiddleMaker {
 
   std::vector<Root> middle() const {
     std::vector<Root> table;
-    for (u64 d = 1; d < plan_.middle; ++d) {
+    for (u64 d = 0; d < plan_.middle; ++d) {
       for (u32 row = 0; row < plan_.height(); ++row)
         table.push_back(at(d * twist(row / 2, row % 2) * plan_.rows.length()));
     }
@@ -77,9 +77,12 @@ class TwiddleMaker {
   std::vector<Root> rowOwn() const {
     const Pass& pass = plan_.rows;
     std::vector<Root> table;
+    const std::vector<u32> frequencies = irregularFrequencies();
+    auto nextIrregular = frequencies.begin();
     for (u32 group = 0; group < plan_.rowGroups(); ++group) {
-      const bool irregular = group % plan_.pairsPerPoint() == 0;
-      const u64 k = irregular ? group : twist(group % plan_.pairs(), 0) + group / plan_.pairs() * plan_.height();
+      const bool irregular = group % plan_.pairsPerPoint() == 0 || group >= plan_.pairs() * plan_.middle;
+      const u64 k = irregular ? u64{*nextIrregular++} * plan_.pairsPerPoint()
+                              : twist(group % plan_.pairs(), 0) + group / plan_.pairs() * plan_.height();
       for (u64 d = 0; d < pass.outer; ++d) table.push_back(at(d * k * pass.mid * pass.inner));
       for (u64 d = 0; d < pass.mid; ++d) table.push_back({2 * d * k * pass.inner, Root::nearOne});
       for (u64 d = 0; d < pass.inner; ++d) table.push_back({inner(d, k), Root::nearOne});
@@ -87,22 +90,25 @@ class TwiddleMaker {
     return table;
   }
 
-  // The rows of the first pairs have the multiples of pairsPerPoint as frequencies. Group k, for such a k, takes the
-  // rows of frequency k and -k.
+  // The rows of the first pairs have the multiples of pairsPerPoint as frequencies. Each irregular group takes one of
+  // those and its mirror. A row that is its own mirror takes a whole group, hence the extra groups.
   std::vector<u32> irregular() const {
     const u32 every = plan_.pairsPerPoint();
-    const u32 count = plan_.height() * plan_.middle / every;
-    std::vector<u32> table(count + 2);
+    const std::vector<u32> frequencies = irregularFrequencies();
+    std::vector<u32> table(2 * frequencies.size());
+    const auto entry = [&](u32 frequency) {
+      return &table[2 *
+                    static_cast<std::size_t>(std::ranges::lower_bound(frequencies, frequency) - frequencies.begin())];
+    };
     for (u32 cut = 0; cut < plan_.middle; ++cut) {
       for (u32 pair = 0; pair < plan_.pairs(); pair += every) {
         for (u32 side = 0; side < 2; ++side) {
           const u32 k = (twist(pair, side) + cut * plan_.height()) / every;
-          const u32 frequency = side == 0 ? k : count - k;
+          const u32 frequency = side == 0 ? k : mirrorOf(k);
           const u32 place = plan_.place(pair, side, cut * plan_.rows.length()) << 2;
-          const u32 mirror = (count - frequency) % count;
-          if (frequency <= mirror) table[std::size_t{2} * frequency] = place | side << 1;
-          if (mirror <= frequency)
-            table[std::size_t{2} * mirror + 1] = place | (1 - side) << 1 | u32{mirror == frequency};
+          const u32 mirror = mirrorOf(frequency);
+          if (frequency <= mirror) entry(frequency)[0] = place | side << 1;
+          if (mirror <= frequency) entry(mirror)[1] = place | (1 - side) << 1 | u32{mirror == frequency};
         }
       }
     }
@@ -113,6 +119,20 @@ class TwiddleMaker {
   static Root at(u64 k) { return {2 * k}; }                          // of order points
   static u64 inner(u64 d, u64 k) { return d == 0 ? k : 2 * d * k; }  // for point 0, half the angle of point 1
   u64 rowCount() const { return u64{plan_.height()} * plan_.middle; }
+
+  // These three count frequencies in steps of pairsPerPoint.
+  u32 irregularRows() const { return plan_.height() * plan_.middle / plan_.pairsPerPoint(); }
+  u32 mirrorOf(u32 frequency) const {
+    const u32 count = irregularRows();
+    return static_cast<u32>((count - frequency) * u64{isExact(plan_.type()) ? oddNegator(count) : 1} % count);
+  }
+  std::vector<u32> irregularFrequencies() const {
+    std::vector<u32> frequencies;
+    for (u32 frequency = 0; frequency < irregularRows(); ++frequency) {
+      if (frequency <= mirrorOf(frequency)) frequencies.push_back(frequency);
+    }
+    return frequencies;
+  }
 
   u32 twist(u32 pair, u32 side) const {
     const u32 perPoint = plan_.pairsPerPoint();
@@ -128,32 +148,37 @@ class TwiddleMaker {
 
 Twiddles makeTwiddles(const Plan& plan, const Schedule& columns, const Schedule& rows) {
   const TwiddleMaker maker(plan, columns);
-  const auto table = [&](const std::vector<Root>& roots) {
-    return tabulate(plan.type(), plan.words(), roots, oddPart(plan.words()));
+  const auto table = [&](const std::vector<Root>& roots, u32 length = 1) {
+    return tabulate(plan.type(), plan.words(), roots, oddPart(length));
   };
-  std::vector<Root> common = maker.rowCommon();
-  std::vector<Root> own = maker.rowOwn();
-  if (twiddleSets(plan.rows) > 1) {
-    appendBackward(common, plan.words());
-    appendBackward(own, plan.words());
-    for (Root& root : std::span(own).subspan(own.size() / 2)) {
+  const auto appendDividing = [&](std::vector<Root>& roots) {
+    appendBackward(roots, plan.words());
+    for (Root& root : std::span(roots).subspan(roots.size() / 2)) {
       if (root.form == Root::plain) root.form = Root::divided;
     }
+  };
+  std::vector<Root> middle = maker.middle();
+  std::vector<Root> common = maker.rowCommon();
+  std::vector<Root> own = maker.rowOwn();
+  if (!conjugationInverts(plan.type(), plan.middle)) appendDividing(middle);
+  if (twiddleSets(plan) > 1) {
+    appendBackward(common, plan.words());
+    appendDividing(own);
   }
   return {.columnLanes = packLanes(plan.columns, columns, [&](u32 thread) { return maker.outerTwiddleOf(thread); }),
           .rowLanes = packLanes(plan.rows, rows, [](u32) { return 0U; }),
           .columns = table(maker.columns()),
-          .middle = table(maker.middle()),
+          .middle = table(middle, plan.middle),
           .rowCommon = table(common),
-          .rowOwn = table(own),
+          .rowOwn = table(own, plan.rows.length()),
           .irregular = maker.irregular()};
 }
 
 u64 twiddleBytes(const Plan& plan) {
   const u64 own = u64{plan.rowGroups()} * (plan.rows.outer + plan.rows.mid + plan.rows.inner);
   const u64 lanes = plan.columns.groupSize() + plan.rows.groupSize();
-  return elemBytes(plan.type()) *
-         (twiddleSets(plan.rows) * own + lanes + u64{plan.middle + 3} * plan.height() + rowTwiddles(plan.rows));
+  return elemBytes(plan.type()) * (twiddleSets(plan) * own + lanes +
+                                   u64{twiddleSets(plan) * plan.middle + 3} * plan.height() + rowTwiddles(plan.rows));
 }
 
 }  // namespace nightjar
