@@ -33,7 +33,8 @@ carryColumns(GLOBAL Elem* data, const GLOBAL Elem* RESTRICT twiddles, const GLOB
   if (takesPart(INNER)) {
     Run runs[INNER_RADIX];
     int roundoff = NO_ROUNDOFF;
-    Outbox outbox = awaitBoxes(mail, clear);
+    Outbox outbox;
+    awaitBoxes(mail, clear, &outbox);
     EACH(d, INNER_RADIX) {
       send(&outbox, d, carryAlongRun(v, runs, d, first, &steps, affine.times, &roundoff));
       // Two runs at a time: left free, the compiler starts so many that it runs out of registers.

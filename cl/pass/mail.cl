@@ -79,11 +79,12 @@ typedef struct {
 
 // Comes before all use of the boxes. `clear` is what boxesAreFree said earlier. The end of a chain gets a spare box,
 // because with a branch in `send` the compiler would hold all carries at once.
-DEVICE Outbox awaitBoxes(Mail mail, bool clear) {
+DEVICE void awaitBoxes(Mail mail, bool clear, Outbox* out) {
   for (uint polls = 0; !clear && keepWaiting(mail, &polls);) clear = boxesAreFree(mail);
   const uint box = afresh(endsChain(mail.ticket) ? BOXES : mail.ticket % BOXES);
-  const Outbox outbox = {lettersOf(mail, box, threadIndex()), stampOf(mail, mail.ticket), {0}};
-  return outbox;
+  out->box = lettersOf(mail, box, threadIndex());
+  out->stamp = stampOf(mail, mail.ticket);
+  EACH(i, LETTERS) out->letters[i] = 0;
 }
 
 DEVICE void putCarry(uint* letters, int d, long carry) {

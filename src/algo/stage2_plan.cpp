@@ -13,9 +13,8 @@ constexpr double productCost = 1.35;
 constexpr double stepCost = 5;          // two multiplications and two transforms, turning between registers
 constexpr double roundCost = 700;       // seeding two walks and checking them
 constexpr double spectrumCost = 10;     // allocation and checksums
-constexpr double blockCost = 6.3;       // of the polynomial method, without its share of the filter
-constexpr double trafficCost = 0.28;    // the filter's reading or writing of one spectrum
-constexpr double butterflyCost = 0.02;  // its arithmetic, for each input and level
+constexpr double blockCost = 5.7;       // of the polynomial method, without its share of the filter
+constexpr double inputCost = 0.079;     // of the filter, times the cube root of the number of inputs
 constexpr double polyStartCost = 3000;  // more kernels to load, and powers
 
 constexpr u32 mostOffsets = 8192;
@@ -49,7 +48,7 @@ double untestedShare(const Coverage& coverage, u64 b2) {
 double filterCost(double n, double outputs, bool transforms) {
   const double inputs = 2 * n + outputs;
   if (!transforms) return outputs * (2 * n + 1);
-  return trafficCost * (n + 1 + inputs + outputs) + butterflyCost * inputs * std::log2(inputs);
+  return inputCost * inputs * std::cbrt(inputs);
 }
 
 double polyCost(const PolyShape& shape, u64 blocks, bool transforms) {

@@ -7,39 +7,56 @@
 #include <stdexcept>
 
 #include "ibdwt/roots.h"
+#include "ibdwt/shapes.h"
 #include "ibdwt/sources.h"
 
 namespace nightjar {
 namespace {
 
-constexpr std::array correlatorRadices{2U, 3U, 4U, 5U, 6U, 7U, 8U, 9U, 10U, 12U, 14U};
-constexpr std::array shortCorrelations{16U, 64U, 216U};
+constexpr std::array shortCorrelations{16U, 64U, 256U};
 constexpr u32 listsPerCorrelation = 3;
 constexpr u32 noSpectrum = ~u32{0};
 
 }  // namespace
 
 CorrelatorShape CorrelatorShape::forInputs(u32 inputs, const Capabilities& device, NumberType type) {
-  // Every stage takes as long as the largest radix, with as many threads as the smallest one needs.
-  const auto cost = [](const CorrelatorShape& shape) { return shape.outer * shape.outer * shape.mid; };
+  // Every stage takes as long as the largest radix, with as many threads as the smallest one needs. Two stages are
+  // faster than three as far as they reach.
+  const auto cost = [](const CorrelatorShape& shape) {
+    return std::pair(shape.mid > 1, shape.outer * shape.outer * shape.mid);
+  };
+  const auto mayHold = [&](const CorrelatorShape& shape) {
+    return shape.outer <= (isExact(type) ? (shape.mid > 1 ? 14 : 8) : (shape.mid > 1 ? 12 : 16));
+  };
   CorrelatorShape best{isExact(type) ? 14U : 12U, 12, 12, 1, type};  // the fields have no roots of order 27
-  for (const u32 outer : correlatorRadices) {
-    for (const u32 mid : correlatorRadices) {
-      for (const u32 inner : correlatorRadices) {
+  for (const u32 outer : radices) {
+    for (const u32 inner : radices) {
+      for (u32 mid = 1; mid <= outer; ++mid) {
         const CorrelatorShape shape{outer, mid, inner, 1, type};
-        if (!hasRoots(type, shape.length()) || (outer > 12 && !isExact(type))) continue;
-        if (outer >= mid && mid >= inner && shape.length() >= inputs && cost(shape) < cost(best)) best = shape;
+        const bool falling = outer >= inner && (mid == 1 || (isRadix(mid) && mid >= inner));
+        if (falling && mayHold(shape) && hasRoots(type, shape.length()) && shape.length() >= inputs &&
+            cost(shape) < cost(best)) {
+          best = shape;
+        }
       }
     }
   }
 
   // More points make wider reads; small groups let one group's reads overlap another's arithmetic.
-  constexpr u32 largestGroup = 288;
-  while (best.points < 32 && 2 * best.groupSize() <= std::min(largestGroup, device.maxGroupSize) &&
-         2 * best.localBytes() <= device.localBytes) {
-    best.points *= 2;
-  }
+  const u32 values = best.outer * elemParts(type);  // of 16 bytes, with the taps
+  const u32 wanted = std::min(4 * values + (isExact(type) ? 56 : best.mid > 1 ? 16 : 32), 255U);
+  const auto mayDouble = [&] {
+    const u32 doubled = 2 * best.groupSize();
+    return (best.points < 4 || doubled <= 128) && doubled <= device.maxGroupSize &&
+           2 * best.localBytes() <= device.localBytes &&
+           (!device.gpu || groupsWithRegisters(wanted, doubled, device) > 0);
+  };
+  while (mayDouble()) best.points *= 2;
   best.whole = best.localBytes() <= device.localBytes;
+  if (device.nvidiaArchitecture != 0) {
+    const u32 groups = std::max(groupsWithRegisters(wanted, best.groupSize(), device), 1U);
+    best.registers = registersForGroups(groups, best.groupSize(), device);
+  }
   return best;
 }
 
@@ -66,8 +83,7 @@ Source CorrelatorShape::source(u32 slabs) const {
                           defineTable("INVERSE_LENGTH", type, tabulate(type, 1, {{0, Root::divided}}, length())) +
                           fmt::format("#define SLAB_PARAMETERS {}\n#define SLAB_NAMES {}\n", parameters, names),
                       {"cl/fft/stage.cl", "cl/pass/correlate.cl"});
-  const u32 held = outer * elemParts(type) / 2;
-  source.maxRegisters = held <= 8 ? 128 : held <= 10 ? 144 : 224;  // two groups to a multiprocessor, or one
+  source.maxRegisters = registers;
   return source;
 }
 

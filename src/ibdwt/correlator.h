@@ -9,10 +9,11 @@ namespace nightjar {
 
 // How a group transforms a list of up to length() spectra.
 struct CorrelatorShape {
-  u32 outer = 0, mid = 0, inner = 0;  // falling radices
+  u32 outer = 0, mid = 0, inner = 0;  // falling radices, but `mid` is 1 where there are two stages
   u32 points = 0;
   NumberType type = NumberType::fp64;
-  bool whole = true;  // as in a Pass
+  bool whole = true;  // these two as in a Pass
+  u32 registers = 0;
 
   // The cheapest that takes so many inputs.
   static CorrelatorShape forInputs(u32 inputs, const Capabilities& device, NumberType type);

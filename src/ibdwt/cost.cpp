@@ -13,14 +13,16 @@ constexpr double perMail = 0.048;       // a column group
 constexpr double perChain = 0.00317;    // a unit of one thread's work, once for each round of resident groups
 constexpr double perIssue = 0.00104;    // a unit of one wave's work
 constexpr double perBusiest = 0.00185;  // a unit of the work of the scheduler that has the most of a group's waves
-constexpr double perSpill = 0.0003;     // a register that a thread of the row pass lacks
+constexpr double perSpill = 0.000038;   // the square of the registers that a thread lacks
 
 // Microseconds for each megabyte of the array.
 constexpr double always = 0.466;
 constexpr double beyondCache = 0.22;
 constexpr double withOneColumn = 0.234;
 constexpr double withMiddle = 1.24;
-constexpr double withLoneGroups = 0.2;  // in a pass where no second group computes while one waits for memory
+constexpr double withIntegerMiddle = 0.04;  // more, for each of its points
+constexpr double withLoneColumns = 0.19;
+constexpr double withLoneRows = 0.21;  // in a pass where no second group computes while one waits for memory
 
 // No driver tells its FP64 rate. It is 1/32 of the FP32 rate or less on NVIDIA's cards but for a few made for data
 // centres, and on AMD's from RDNA 3 on.
@@ -31,11 +33,13 @@ bool hasSlowFp64(const Capabilities& device) {
   return std::ranges::count(fast, device.nvidiaArchitecture) == 0;
 }
 
-// How many times longer a wave takes to issue a unit of work than with full-rate FP64.
-double effort(const Pass& pass, const Capabilities& device) {
-  if (pass.type == NumberType::m61) return 8;
-  if (isExact(pass.type)) return pass.values() <= 9 ? 9.5 : 12.5;
-  return hasSlowFp64(device) ? 32 : 1;
+// How many times longer a wave takes to issue a unit of work than with full-rate FP64. An integer thread with many
+// values has long code, makes more calls and leaves room for fewer others.
+double effort(const Pass& pass, bool rows, const Capabilities& device) {
+  if (!isExact(pass.type)) return hasSlowFp64(device) ? 50 : 1;
+  const bool paired = pass.type == NumberType::m31m61;
+  const double many = pass.values() <= 9 ? 1 : !paired ? 1.45 : pass.sequences == 1 ? 2.6 : 1.7;
+  return (paired ? 8 : 6) * many * (rows ? 1.35 : 1);
 }
 
 double passMicroseconds(const Shape& shape, bool rows, u32 groups, double megabytes, const Capabilities& device) {
@@ -47,19 +51,24 @@ double passMicroseconds(const Shape& shape, bool rows, u32 groups, double megaby
     const double odd = sequences * radix * (radix % 7 == 0 || radix % 9 == 0 ? 2 : radix % 5 == 0 ? 1 : 0);
     const u32 waves = wavesOf(threads, device);
     chain += work * perChain;
-    issue += (work + odd) * waves * perIssue + work * static_cast<double>(ceilDiv(waves, 4)) * perBusiest;
+    issue += (work + odd) * waves * perIssue * effort(pass, rows, device) +
+             work * static_cast<double>(ceilDiv(waves, 4)) * perBusiest;
   };
   stage(pass.outerThreads(), 1, pass.outer, 0);
   if (pass.mid > 1) stage(pass.midThreads(), pass.midSequences(), pass.mid, 0);
   stage(pass.innerThreads(), pass.sequences, pass.inner, rows ? 1 : 3);
 
-  const u32 wanted = 4 * pass.values() + 56;
-  const double spills = pass.registers != 0 ? (wanted - std::min(wanted, pass.registers)) * pass.groupSize() : 0;
+  if (const u32 wanted = 4 * pass.values() + 56; pass.registers != 0 && pass.registers < wanted) {
+    issue += std::pow(wanted - pass.registers, 2) * pass.groupSize() * perSpill * (rows ? 1 : 0.5);
+  }
+
   const u64 perUnit = ceilDiv(groups, device.computeUnits);
   const u64 rounds = ceilDiv(perUnit, shape.resident);
-  return static_cast<double>(rounds) * chain * (isExact(pass.type) ? elemParts(pass.type) : 1) +
-         static_cast<double>(perUnit) * (issue * effort(pass, device) + (rows ? spills * perSpill : perMail)) +
-         (shape.resident == 1 && rounds > 1 ? megabytes * withLoneGroups : 0);
+  double microseconds = static_cast<double>(rounds) * chain * (isExact(pass.type) ? elemParts(pass.type) : 1) +
+                        static_cast<double>(perUnit) * issue;
+  if (!rows) microseconds += perMail * groups / device.computeUnits;
+  if (shape.resident == 1 && rounds > 1) microseconds += megabytes * (rows ? withLoneRows : withLoneColumns);
+  return microseconds;
 }
 
 }  // namespace
@@ -70,7 +79,10 @@ double modelSeconds(const Shape& columns, u32 middle, const Shape& rows, const C
   const double uncached = std::max(0.0, megabytes - 0.5e-6 * static_cast<double>(device.cacheBytes));
   double microseconds = perTwoPasses + megabytes * always + uncached * beyondCache;
   if (plan.columns.sequences == 1) microseconds += megabytes * withOneColumn;
-  if (middle > 1) microseconds += perTwoPasses + megabytes * withMiddle * (middle > maxValues ? 2 : 1);  // it spills
+  if (middle > 1) {
+    const double each = withMiddle + (isExact(plan.type()) ? withIntegerMiddle * middle : 0);
+    microseconds += perTwoPasses + megabytes * each * (middle > maxValues ? 2 : 1);  // it spills
+  }
   return 1e-6 * (microseconds + passMicroseconds(columns, false, plan.tiles() + 1, megabytes, device) +
                  passMicroseconds(rows, true, plan.rowGroups(), megabytes, device));
 }

@@ -17,7 +17,8 @@ constexpr u32 maxValues = 24;  // complex values in one thread
 constexpr std::array<u32, 17> radices{2, 3, 4, 5, 6, 7, 8, 9, 10, 12, 14, 15, 16, 18, 20, 21, 24};
 
 // A middle pass is one butterfly in registers, and may also be as long as these, for devices with small groups.
-constexpr std::array<u32, 3> longMiddles{28, 36, 48};
+constexpr std::array<u32, 2> longMiddles{36, 48};
+constexpr u32 middleGroupSize = 64;  // several fit a compute unit even so, and take turns with memory
 
 // The shape of one work-group's job. cl/fft/stage.cl explains the stages.
 struct Pass {

@@ -26,11 +26,9 @@ u32 residentByRegisters(const Pass& pass, const Capabilities& device) {
   // As if of 16 bytes, with room for the arguments of an integer kernel's calls.
   const u32 values = std::min(pass.values() * elemParts(pass.type) / 2 + (isExact(pass.type) ? 2 : 0), maxValues);
   const u32 registers = values <= 6 ? 64 : values <= 9 ? 80 : values <= 12 ? 96 : values <= 18 ? 128 : 168;
-  const auto groupsWith = [&](u32 each) {
-    return schedulers * (laneRegisters / each) / wavesOf(pass.groupSize(), device);
-  };
+  const auto groupsWith = [&](u32 each) { return groupsWithRegisters(each, pass.groupSize(), device); };
   // For the largest groups a few spills cost less than a middle pass.
-  return std::min(groupsWith(registers) == 0 && values <= 20 ? groupsWith(128) : groupsWith(registers), 32U);
+  return std::min(groupsWith(registers) == 0 && values <= 21 ? groupsWith(128) : groupsWith(registers), 32U);
 }
 
 std::optional<Shape> shapeOf(Pass pass, bool rows, const Capabilities& device) {
@@ -41,10 +39,7 @@ std::optional<Shape> shapeOf(Pass pass, bool rows, const Capabilities& device) {
   if (byRegisters == 0 || !fits(pass, rows, device)) return std::nullopt;
 
   const u32 resident = std::min(byRegisters, device.localBytes / mostLocalBytes(pass, rows));
-  if (device.nvidiaArchitecture != 0) {
-    const auto perScheduler = static_cast<u32>(ceilDiv(u64{resident} * wavesOf(pass.groupSize(), device), schedulers));
-    pass.registers = std::min(laneRegisters / perScheduler / 8 * 8, 255U);
-  }
+  if (device.nvidiaArchitecture != 0) pass.registers = registersForGroups(resident, pass.groupSize(), device);
   return Shape{pass, resident};
 }
 
@@ -62,6 +57,15 @@ void addShapes(std::vector<Shape>& shapes, u32 sequences, bool rows, NumberType 
 }
 
 }  // namespace
+
+u32 groupsWithRegisters(u32 registers, u32 groupSize, const Capabilities& device) {
+  return schedulers * (laneRegisters / registers) / wavesOf(groupSize, device);
+}
+
+u32 registersForGroups(u32 groups, u32 groupSize, const Capabilities& device) {
+  const auto perScheduler = static_cast<u32>(ceilDiv(u64{groups} * wavesOf(groupSize, device), schedulers));
+  return std::min(laneRegisters / perScheduler / 8 * 8, 255U);
+}
 
 std::vector<Shape> columnShapes(const Capabilities& device, NumberType type) {
   std::vector<Shape> shapes;

@@ -21,6 +21,10 @@ inline u32 wavesOf(u32 threads, const Capabilities& device) {
 std::vector<Shape> columnShapes(const Capabilities& device, NumberType type);
 std::vector<Shape> rowShapes(const Capabilities& device, NumberType type);
 
+// How many groups share a compute unit if a thread has so many registers, and the most that it may have for so many.
+u32 groupsWithRegisters(u32 registers, u32 groupSize, const Capabilities& device);
+u32 registersForGroups(u32 groups, u32 groupSize, const Capabilities& device);
+
 // How carries travel between column groups; see cl/pass/mail.cl.
 struct MailShape {
   u32 chains = 1;

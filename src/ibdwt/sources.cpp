@@ -149,7 +149,7 @@ Source rowSource(const Plan& plan, const Schedule& schedule, u32 wanted) {
 Source middleSource(const Plan& plan) {
   return transformSource(
       plan.type(),
-      defineLayout(plan) + define({{"GROUP_SIZE", plainGroupSize},
+      defineLayout(plan) + define({{"GROUP_SIZE", middleGroupSize},
                                    {"HEIGHT", plan.height()},
                                    {"MIDDLE", plan.middle},
                                    {"ODD_MIDDLE", conjugationInverts(plan.type(), plan.middle) ? 0 : 1},

@@ -93,8 +93,8 @@ Transform::Transform(Device& device, const TransformKernels& kernels, u32 expone
   rowOwn_ = device.upload(twiddles.rowOwn);
   irregular_ = device.upload(twiddles.irregular);
   if (kernels.middle) {
-    forwardMiddle_ = kernels.middle->kernel("forwardMiddle", plainGroupSize, 0);
-    inverseMiddle_ = kernels.middle->kernel("inverseMiddle", plainGroupSize, 0);
+    forwardMiddle_ = kernels.middle->kernel("forwardMiddle", middleGroupSize, 0);
+    inverseMiddle_ = kernels.middle->kernel("inverseMiddle", middleGroupSize, 0);
     middleTwiddles_ = device.upload(twiddles.middle);
   }
 }
@@ -147,7 +147,8 @@ void Transform::runRows(Kernel& kernel, SpectrumPlace spectrum, SpectrumPlace ot
 
 void Transform::runMiddle(Kernel* kernel) {
   if (kernel == nullptr) return;
-  device_.launch(*kernel, plainGroups(plan_.points() / plan_.middle), *data_, *middleTwiddles_);
+  device_.launch(*kernel, static_cast<u32>(ceilDiv(plan_.points() / plan_.middle, middleGroupSize)), *data_,
+                 *middleTwiddles_);
 }
 
 void Transform::leaveWith(Memory& words, const Affine& affine, const std::vector<std::byte>& steps) {
