@@ -1,6 +1,5 @@
 // The twin of opencl.cl for NVRTC, with the OpenCL built-ins that the kernels use.
 typedef unsigned char uchar;
-typedef unsigned short ushort;
 typedef unsigned int uint;
 typedef unsigned long ulong;
 

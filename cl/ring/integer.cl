@@ -4,7 +4,8 @@
 // instruction cache, and wait for its own code. So the long operations are BULKY, which means that they are called.
 // Calls cost moves and registers, so a kernel writes out its products or its DFTs where those alone fit.
 //
-// From the prelude: PAIRED(code), which drops its code for M61 alone; SIXTEENTHS[k], the k-th root of order 16; and
+// From the prelude: PAIRED(code), which drops its code for M61 alone; AND_PAIRED, which puts a comma before it;
+// SIXTEENTHS[k], the k-th root of order 16; and
 // ODD_DFT[(radix - 3) / 2][k] = (w + 1 / w) / 2 + i (w - 1 / w) / 2, where w is the k-th root of that order.
 #define EXACT 1
 #define PARTS (2 PAIRED(+1))
@@ -47,12 +48,12 @@ DEVICE Elem fromTable(IN_TABLE Part* parts) {
 }
 
 DEVICE Elem elem(Real x, Real y) {
-  const Elem a = {{x.large, y.large} PAIRED(, {x.small, y.small})};
+  const Elem a = {{x.large, y.large} AND_PAIRED(gaussian31(x.small, y.small))};
   return a;
 }
 
 DEVICE Real realOf(Elem a, bool imaginary) {
-  const Real x = {imaginary ? a.large.y : a.large.x PAIRED(, imaginary ? a.small.y : a.small.x)};
+  const Real x = {imaginary ? a.large.y : a.large.x AND_PAIRED(imaginary ? a.small.y : a.small.x)};
   return x;
 }
 
@@ -62,8 +63,8 @@ DEVICE Elem zero(void) {
 }
 
 // Returns the formula's value in each field. The formula is a macro that takes a field's member and suffix.
-#define RETURN_IN_EACH_FIELD(formula)                                    \
-  const Elem result = {formula(large, 61) PAIRED(, formula(small, 31))}; \
+#define RETURN_IN_EACH_FIELD(formula)                                      \
+  const Elem result = {formula(large, 61) AND_PAIRED(formula(small, 31))}; \
   return result
 
 #define SUM(f, q) add##q(a.f, b.f)

@@ -36,7 +36,7 @@ DEVICE Carry fromInteger(long n, Unit unit) { return n; }
 
 DEVICE Real weigh(Digit word, Weight a, Weight b, Unit unit) {
   const Weight weight = combine(a, b, unit.wrap);
-  const Real x = {reduce61(rotate61(word, weight.up61)) PAIRED(, rotate31(residue31(word), weight.up31))};
+  const Real x = {reduce61(rotate61(word, weight.up61)) AND_PAIRED(rotate31(residue31(word), weight.up31))};
   return x;
 }
 

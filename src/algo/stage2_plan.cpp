@@ -15,6 +15,7 @@ constexpr double roundCost = 700;       // seeding two walks and checking them
 constexpr double spectrumCost = 10;     // allocation and checksums
 constexpr double blockCost = 5.7;       // of the polynomial method, without its share of the filter
 constexpr double inputCost = 0.079;     // of the filter, times the cube root of the number of inputs
+constexpr double startCost = 800;       // making and testing the engine, and the last check
 constexpr double polyStartCost = 3000;  // more kernels to load, and powers
 
 constexpr u32 mostOffsets = 8192;
@@ -134,7 +135,7 @@ void Stage2Planner::offerPaired(const Coverage& coverage, u64 b2, std::optional<
   const auto offer = [&](const PairedShape& shape) {
     const PairedWork work = estimatePairs(coverage.done, b2, shape);
     const double sweeps = share * (productCost * work.products + stepCost * work.steps + roundCost * work.rounds);
-    keepCheaper(best, {shape, PairedStage2::needs(shape), sweeps + spectrumCost * shape.buffers});
+    keepCheaper(best, {shape, PairedStage2::needs(shape), startCost + sweeps + spectrumCost * shape.buffers});
   };
   for (const u32 d : pairedWheels_) {
     const u32 least = halfTotient(d);

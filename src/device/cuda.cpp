@@ -49,7 +49,7 @@ class CudaDriver final : public Driver {
   CudaDriver(int device, Capabilities capabilities, Nvrtc nvrtc)
       : capabilities_(std::move(capabilities)),
         nvrtc_(std::move(nvrtc)),
-        context_(std::make_shared<CudaContext>(device)),
+        context_(std::make_shared<CudaContext>(cu(), device)),
         stream_(context_, capabilities_.nvidiaArchitecture >= 90) {}
 
   const Capabilities& capabilities() const override { return capabilities_; }

@@ -21,19 +21,20 @@ inline void checkCuda(int result, std::string_view doing, Status status = Status
 // Every object keeps the context alive, and makes it current on whichever thread calls.
 class CudaContext {
  public:
-  explicit CudaContext(int device) : device_(device) {
-    checkCuda(cu().primaryCtxRetain(&handle_, device), "opening the device", Status::noDevice);
+  CudaContext(const CudaApi& api, int device) : api_(api), device_(device) {
+    checkCuda(api.primaryCtxRetain(&handle_, device), "opening the device", Status::noDevice);
   }
   CudaContext(const CudaContext&) = delete;
   CudaContext& operator=(const CudaContext&) = delete;
-  ~CudaContext() { cu().primaryCtxRelease(device_); }
+  ~CudaContext() { api_.primaryCtxRelease(device_); }
 
   const CudaApi& api() const {
-    cu().ctxSetCurrent(handle_);
-    return cu();
+    api_.ctxSetCurrent(handle_);
+    return api_;
   }
 
  private:
+  const CudaApi& api_;
   int device_;
   CudaApi::Handle handle_ = nullptr;
 };

@@ -42,9 +42,12 @@ CorrelatorShape CorrelatorShape::forInputs(u32 inputs, const Capabilities& devic
     }
   }
 
+  // A thread holds both lists, and in the inner stage roots as well. Many spills would halve the speed, but in FP64 a
+  // few cost less than the threads that more registers would displace.
+  const u32 held = 2 * elemParts(type) * std::max(2 * best.outer, 3 * best.inner);
+  const u32 wanted = isExact(type) ? std::min(held + 56, 255U) : std::min(held + 16, best.mid > 1 ? 128U : 168U);
+
   // More points make wider reads; small groups let one group's reads overlap another's arithmetic.
-  const u32 values = best.outer * elemParts(type);  // of 16 bytes, with the taps
-  const u32 wanted = std::min(4 * values + (isExact(type) ? 56 : best.mid > 1 ? 16 : 32), 255U);
   const auto mayDouble = [&] {
     const u32 doubled = 2 * best.groupSize();
     return (best.points < 4 || doubled <= 128) && doubled <= device.maxGroupSize &&

@@ -67,7 +67,13 @@ std::unique_ptr<Engine> GpuEngineSource::create(u32 exponent, const Needs& needs
   for (int attempt = 0; attempt < 2; ++attempt) {
     const Plan plan = choose(demand, needs).plan;
     if (isExact(plan.type())) log("M{} takes the integer transform {}", exponent, toText(plan));
-    if (auto engine = build(plan, demand, needs, fused)) return engine;
+    try {
+      if (auto engine = build(plan, demand, needs, fused)) return engine;
+    } catch (const Error& error) {
+      if (error.status() != Status::kernelBuild || !isExact(plan.type()) || !giveUpIntegers()) throw;
+      log("{}; FP64 is used instead", error.what());
+      return create(exponent, needs, caution);
+    }
     if (auto engine = fused ? build(plan, demand, needs, false) : nullptr) return engine;
     demand = demandFor(exponent, needs, {.longerThan = plan.words()});
   }
@@ -144,6 +150,14 @@ void GpuEngineSource::tuneFor(const Demand& demand, TuningEffort effort, bool co
   if (compareKinds && rival != all.end()) type = fasterType(device_, all.front().plan, rival->plan, demand, timings_);
   effort.seconds -= watch.seconds();
   tunePlans(device_, *plannerOf(type), demand, effort, timings_);
+}
+
+// Returns whether there is FP64 to turn to, and the user has not asked otherwise.
+bool GpuEngineSource::giveUpIntegers() {
+  if (choice_.plan || plannerOf(NumberType::fp64) == nullptr) return false;
+  std::erase_if(planners_, [](const Planner& planner) { return isExact(planner.type()); });
+  candidates_.clear();
+  return true;
 }
 
 const Planner* GpuEngineSource::plannerOf(NumberType type) const {

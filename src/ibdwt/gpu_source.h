@@ -34,6 +34,7 @@ class GpuEngineSource : public EngineSource {
   const std::vector<RankedPlan>& candidates(const Demand& demand);
   RankedPlan modelled(const Demand& demand);
   void tuneFor(const Demand& demand, TuningEffort effort, bool compareKinds);
+  bool giveUpIntegers();
   const Planner* plannerOf(NumberType type) const;
   RankedPlan choose(const Demand& demand, const Needs& needs);
   std::unique_ptr<Engine> build(const Plan& plan, const Demand& demand, const Needs& needs, bool fused);

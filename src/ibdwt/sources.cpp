@@ -37,8 +37,9 @@ std::string defineWord(NumberType type) {
 }
 
 std::string integerPrelude(NumberType type) {
-  std::string text = fmt::format("#define PAIRED(...) {}\nTABLE ulong ODD_DFT[4][9][{}] = {{",
-                                 type == NumberType::m31m61 ? "__VA_ARGS__" : "", elemParts(type));
+  std::string text = type == NumberType::m31m61 ? "#define PAIRED(code) code\n#define AND_PAIRED(code) , code\n"
+                                                : "#define PAIRED(code)\n#define AND_PAIRED(code)\n";
+  text += fmt::format("TABLE ulong ODD_DFT[4][9][{}] = {{", elemParts(type));
   for (u32 radix = 3; radix <= 9; radix += 2) {
     text += "{" + (hasRoots(type, radix) ? literals(type, oddDftFactors(type, radix)) : "{0}") + "},";
   }

@@ -21,6 +21,10 @@ u64 b1OfCheckpoint(const fs::path& file) {
   return b1;
 }
 
+bool isOfStage2(const fs::path& file) {
+  return b1OfCheckpoint(file) != 0 && file.extension().string().find("-stage2") != std::string::npos;
+}
+
 std::shared_ptr<CheckpointStore> keptStore(const fs::path& folder, u32 exponent) {
   return openCheckpoints({folder, exponent, "pm1"}, 1);
 }
@@ -52,10 +56,11 @@ std::shared_ptr<CheckpointStore> Pm1Files::checkpoints(u64 b1, std::string_view 
   return openCheckpoints({folder_, exponent_, fmt::format("{}{}-{}", pm1Prefix, b1, stage)}, generations_);
 }
 
-std::vector<fs::path> Pm1Files::leftovers(u64 b1) const {
+std::vector<fs::path> Pm1Files::leftovers(u64 b1, bool stage2Too) const {
   std::vector<fs::path> files = listFolder(folder_);
-  std::erase_if(files, [b1](const fs::path& file) {
-    return b1OfCheckpoint(file.extension() == ".tmp" ? file.stem() : file) != b1;
+  std::erase_if(files, [&](const fs::path& file) {
+    const fs::path checkpoint = file.extension() == ".tmp" ? file.stem() : file;
+    return b1OfCheckpoint(checkpoint) != b1 || (isOfStage2(checkpoint) && !stage2Too);
   });
   return files;
 }
@@ -68,10 +73,6 @@ std::vector<u64> Pm1Files::unfinishedB1s() const {
   return bounds;
 }
 
-bool Pm1Files::hasStage2Checkpoints() const {
-  return std::ranges::any_of(listFolder(folder_), [](const fs::path& file) {
-    return b1OfCheckpoint(file) != 0 && file.extension().string().find("-stage2") != std::string::npos;
-  });
-}
+bool Pm1Files::hasStage2Checkpoints() const { return std::ranges::any_of(listFolder(folder_), isOfStage2); }
 
 }  // namespace nightjar

@@ -28,7 +28,7 @@ class Pm1Files {
   void keep(const Pm1Kept& kept) const;
 
   std::shared_ptr<CheckpointStore> checkpoints(u64 b1, std::string_view stage) const;
-  std::vector<fs::path> leftovers(u64 b1) const;
+  std::vector<fs::path> leftovers(u64 b1, bool stage2Too) const;
   std::vector<u64> unfinishedB1s() const;
   bool hasStage2Checkpoints() const;
 

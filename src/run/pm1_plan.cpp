@@ -54,7 +54,7 @@ Bounds settleBounds(const Context& context, const Task& task, const Pm1Files& fi
     const std::optional<Stage2Plan> plan = planner.best({.done = bounds.b1}, bounds.b2);
     return plan ? plan->cost : std::numeric_limits<double>::infinity();
   };
-  // A result for stage 1 alone would delete a stage 2 in hand, and any factor in its product.
+  // A result for stage 1 alone would end the assignment with a stage 2 in hand, and any factor in its product.
   if (!wanted.b2 && !wanted.ratio && !files.hasStage2Checkpoints() && !planner.best({.done = 2}, 3)) {
     log("{}, so only stage 1 runs", whyStage2CannotRun(context, task.exponent, planner));
     wanted.b2 = 0;

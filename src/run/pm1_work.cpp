@@ -28,7 +28,8 @@ Outcome pm1Outcome(const Task& task, const Pm1Files& files, const Pm1Kept& stage
   const auto inStage1 = [&](const mpz_class& factor) { return stage1.x % factor == 1; };
   if (!factors.empty() && std::ranges::all_of(factors, inStage1)) b2 = stage1.b1;
 
-  Outcome outcome{.leftovers = files.leftovers(stage1.b1)};
+  // A job for stage 1 alone leaves another job's stage 2 to be finished, unless a factor has ended the search.
+  Outcome outcome{.leftovers = files.leftovers(stage1.b1, b2 > stage1.b1 || !factors.empty())};
   if (factors.empty() && !task.isPm1()) outcome.rest = task.afterPm1();
   outcome.results.push_back({task.exponent, stage1.words, Pm1Result{stage1.b1, b2, std::move(factors)}});
   return outcome;

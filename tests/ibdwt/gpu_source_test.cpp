@@ -90,12 +90,26 @@ TEST(GpuSource, ADeviceWithoutFp64GetsKernelsWithoutDoubles) {
       line = line.substr(0, line.find("//"));
       EXPECT_THAT(line.substr(0, line.find('"')), testing::Not(testing::ContainsRegex("[0-9]\\.[0-9]")));
     }
+    EXPECT_THAT(text, testing::Not(testing::HasSubstr("__VA_ARGS__")));  // PoCL takes it, but NVIDIA's OpenCL does not
     source.prelude.insert(0,
                           "#pragma GCC poison double double2 as_double makeDouble2 lowHalf highHalf fromHalves fma\n");
   };
   expectSquaresRightly(*GpuEngineSource(device, {}).create(smallExponent, {.spectra = 2, .correlation = 8}, {}));
   expectError(Status::noDevice, "FP64",
               [&] { GpuEngineSource(device, {.exact = false}).create(smallExponent, {}, {}); });
+}
+
+TEST(GpuSource, IntegerKernelsThatDoNotCompileGiveWayToFp64UnlessTheyWereAskedFor) {
+  const LogCapture log;
+  TamperedDevice device;
+  device.claimed().name = "gfx1100";  // whose FP64 is slow
+  device.onCompile = [](Source& source) {
+    if (source.prelude.find("PAIRED") != std::string::npos) throw Error(Status::kernelBuild, "no integers here");
+  };
+  expectSquaresRightly(*GpuEngineSource(device, {}).create(smallExponent, {}, {}));
+  EXPECT_TRUE(log.has("no integers here; FP64 is used instead"));
+  expectError(Status::kernelBuild, "no integers here",
+              [&] { GpuEngineSource(device, {.fp64 = false}).create(smallExponent, {}, {}); });
 }
 
 TEST(GpuSource, TheNumberTypeFollowsTheFp64RateUnlessOneIsNamed) {

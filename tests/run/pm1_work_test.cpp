@@ -201,6 +201,19 @@ TEST_F(Pm1Work, AStage2InHandIsNotDroppedForLackOfMemory) {
   EXPECT_THAT(finish<Pm1Result>(task).factors, testing::Contains(pm1Factor));
 }
 
+TEST_F(Pm1Work, AJobForStage1AloneLeavesAStage2InHand) {
+  const Task both = pminus1(379, 6689);
+  const auto inHand = [&] {
+    return inContext([](const Context& context) { return Pm1Files(context, pm1Exponent).hasStage2Checkpoints(); });
+  };
+  stopAfter(1200, both);
+  ASSERT_TRUE(inHand());
+  EXPECT_TRUE(finish<Pm1Result>(pminus1(379, 379)).factors.empty());
+  EXPECT_TRUE(inHand());
+  expectFactor(both);
+  EXPECT_FALSE(inHand());
+}
+
 TEST_F(Pm1Work, AFailedAllocationLeadsToASmallerPlan) {
   GrudgingSource grudging;
   Runner runner;
