@@ -6,7 +6,7 @@
 // butterfly, to avoid bank conflicts, and passes that in as `Lanes`.
 //
 // From the prelude: GROUP_SIZE, VALUES (a thread holds at most so many), LOCAL_ELEMS, WHOLE_EXCHANGE, SEQUENCE_STRIDE,
-// and the stages OUTER, MID and INNER. MID has radix 1 where there are only two.
+// TEAM (see syncTeam), and the stages OUTER, MID and INNER. MID has radix 1 where there are only two.
 typedef struct {
   int radix;
   int sequences;  // how many a thread holds, one after the other

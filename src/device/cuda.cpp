@@ -100,7 +100,7 @@ class CudaDriver final : public Driver {
   }
 
   bool launch(Kernel& kernel, u32 groups, std::span<const Argument> arguments) override {
-    return stream_.launch(static_cast<const CudaKernel&>(kernel), groups, arguments);
+    return stream_.launch(static_cast<CudaKernel&>(kernel), groups, arguments);
   }
 
   std::unique_ptr<Fence> fence() override {

@@ -63,11 +63,4 @@ struct CudaMemory final : Memory, Owned<CudaApi::Address, &CudaApi::memFree> {
 
 inline const CudaApi::Address& addressOf(const Memory& memory) { return static_cast<const CudaMemory&>(memory).value; }
 
-struct CudaKernel final : Kernel {
-  std::shared_ptr<CudaModule> code;
-  CudaApi::Handle function = nullptr;
-  u32 groupSize = 0;
-  u32 localBytes = 0;
-};
-
 }  // namespace nightjar

@@ -9,6 +9,19 @@
 
 namespace nightjar {
 
+class CudaStream;
+
+// Once launched, it may be released only while its stream is idle.
+struct CudaKernel final : Kernel {
+  ~CudaKernel() override;
+
+  std::shared_ptr<CudaModule> code;
+  CudaApi::Handle function = nullptr;
+  u32 groupSize = 0;
+  u32 localBytes = 0;
+  CudaStream* launchedOn = nullptr;
+};
+
 class CudaStream {
  public:
   static constexpr std::size_t chainLength = 128;
@@ -17,16 +30,18 @@ class CudaStream {
   CudaStream(const SharedContext& context, bool overlap);
 
   // As Driver::launch.
-  bool launch(const CudaKernel& kernel, u32 groups, std::span<const Argument> arguments);
+  bool launch(CudaKernel& kernel, u32 groups, std::span<const Argument> arguments);
 
   // Sends whatever is held back, and returns the stream for work that is to follow it.
   CudaApi::Handle flushed();
+
+  // The graph must not outlive its kernels: new code could get the same handles, and it would go on running the old.
+  void dropChain() { chain_.reset(); }
 
  private:
   using Handle = CudaApi::Handle;
 
   struct Launch {
-    std::shared_ptr<CudaModule> code;  // while it is loaded, no other function can have the same handle
     Handle function = nullptr;
     u32 groups = 0, groupSize = 0, localBytes = 0;
     std::vector<std::byte> bytes;
@@ -35,20 +50,26 @@ class CudaStream {
     bool operator==(const Launch&) const = default;
   };
 
+  struct Chain {
+    explicit Chain(const SharedContext& context) : graph(context), runnable(context) {}
+
+    Owned<Handle, &CudaApi::graphDestroy> graph;
+    Owned<Handle, &CudaApi::graphExecDestroy> runnable;
+    std::array<Handle, chainLength> nodes{};
+    std::array<Launch, chainLength> launches;  // what the runnable's nodes hold
+  };
+
   CudaApi::KernelNode describe(const Launch& launch);  // good until the next call
-  void buildChain();
+  std::unique_ptr<Chain> buildChain();
   void sendChain();
 
   SharedContext context_;
   bool overlap_;
-  std::array<Launch, chainLength> held_, inChain_;
-  std::array<Launch, chainLength> firstInChain_;  // `graph_` goes on naming their code
+  std::array<Launch, chainLength> held_;
   std::size_t heldCount_ = 0;
   std::vector<const void*> pointers_;
-  std::array<Handle, chainLength> nodes_{};
   Owned<Handle, &CudaApi::streamDestroy> stream_{context_};
-  Owned<Handle, &CudaApi::graphDestroy> graph_{context_};
-  Owned<Handle, &CudaApi::graphExecDestroy> chain_{context_};
+  std::unique_ptr<Chain> chain_;
 };
 
 }  // namespace nightjar

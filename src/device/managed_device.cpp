@@ -170,7 +170,7 @@ class ManagedDevice final : public Device {
     }
     auto& managed = static_cast<ManagedKernel&>(kernel);
     managed.launched = true;
-    pacer_->queued(driver_->launch(*managed.inner, groups, arguments_));
+    pacer_->launched(driver_->launch(*managed.inner, groups, arguments_));
   }
 
   void finish() override { pacer_->finish(); }

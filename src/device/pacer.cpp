@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <thread>
+#include <utility>
 
 namespace nightjar {
 namespace {
@@ -22,13 +23,23 @@ constexpr std::chrono::nanoseconds shortWork = 100us;  // less than a sleep and 
 
 }  // namespace
 
-u64 Pacer::queued(bool sent) {
-  if (sent) ++sentInBatch_;
-  if (++issued_ - fenced_ >= batchSize_ || sentInBatch_ >= maxSentInBatch) {
-    closeBatch();
-    throttle();
-  }
+// Launches that were held back go out one by one before any other operation.
+u64 Pacer::queued() {
+  sentInBatch_ += 1 + std::exchange(held_, 0);
+  count();
   return issued_;
+}
+
+void Pacer::launched(bool sent) {
+  held_ = sent ? 0 : held_ + 1;
+  if (sent) ++sentInBatch_;
+  count();
+}
+
+void Pacer::count() {
+  if (++issued_ - fenced_ < batchSize_ && sentInBatch_ < maxSentInBatch) return;
+  closeBatch();
+  throttle();
 }
 
 void Pacer::closeBatch() {
@@ -39,7 +50,7 @@ void Pacer::closeBatch() {
     lose(error.what());
   }
   fenced_ = issued_;
-  sentInBatch_ = 0;
+  sentInBatch_ = held_ = 0;
 }
 
 // Batches grow while they are quick, since a fence costs the device a few microseconds, and shrink when they are slow.

@@ -16,8 +16,11 @@ class Pacer {
  public:
   Pacer(Driver& driver, std::chrono::milliseconds patience) : driver_(driver), patience_(patience) {}
 
-  // Follows each operation given to the driver, and returns its number. `sent` is false if the driver holds it back.
-  u64 queued(bool sent = true);
+  // Follows each operation given to the driver, and returns its number.
+  u64 queued();
+
+  // The same for a launch. `sent` is what the driver returned.
+  void launched(bool sent);
 
   // Closes the batch, so that a wait for its last operation does not include later ones.
   void closeBatch();
@@ -38,6 +41,7 @@ class Pacer {
     u64 last = 0;
   };
 
+  void count();
   void throttle();
   void retireOldest(const std::function<Duration()>& nextNap);
   [[noreturn]] void lose(const std::string& reason);
@@ -48,6 +52,7 @@ class Pacer {
   u64 issued_ = 0;
   u64 fenced_ = 0;
   u64 sentInBatch_ = 0;
+  u64 held_ = 0;
   u64 done_ = 0;
   u64 batchSize_ = firstBatchSize;
   Duration lastWait_{};

@@ -25,7 +25,7 @@ struct PretendedCuda {
   std::deque<SeenLaunch> nodes;  // a node's handle is its address here
   u32 calls = 0;                 // that launch or rewrite something
   u32 edges = 0;
-  u32 unloads = 0;
+  u32 graphs = 0;
 };
 
 PretendedCuda& pretended() {
@@ -48,13 +48,15 @@ CudaApi pretendedApi() {
   };
   CudaApi api{};
   api.primaryCtxRetain = make;
-  api.streamCreate = api.graphCreate = make;
+  api.streamCreate = make;
   api.graphInstantiate = make;
   api.primaryCtxRelease = succeed;
   api.ctxSetCurrent = api.streamDestroy = api.graphDestroy = api.graphExecDestroy = succeed;
   api.memFree = succeed;
-  api.moduleUnload = [](auto) {
-    ++pretended().unloads;
+  api.graphCreate = [](auto handle, auto) {
+    ++pretended().graphs;
+    pretended().nodes.clear();
+    *handle = &pretended();
     return 0;
   };
   api.graphAddDependencies = [](auto...) {
@@ -88,23 +90,26 @@ class CudaLaunches : public testing::TestWithParam<bool> {
  protected:
   CudaLaunches() {
     pretended() = {};
-    for (CudaKernel& kernel : kernels) {
-      kernel.code = std::make_shared<CudaModule>(context);
-      kernel.function = kernel.code->value = &kernel;
-    }
+    for (u32 i = 0; i < kernels.size(); ++i) load(i);
+  }
+
+  void load(u32 kernel) {
+    kernels.at(kernel) = std::make_unique<CudaKernel>();
+    kernels.at(kernel)->function = &kernels.at(kernel);
+    launch(kernel, 1, 16, 0);
   }
 
   void launch(u32 kernel, u32 groups, CudaApi::Address address, u32 number) {
     CudaMemory memory(context);
     memory.value = address;
-    stream.launch(kernels.at(kernel), groups, std::array{Argument(static_cast<Memory&>(memory)), Argument(number)});
-    asked.push_back({kernels.at(kernel).function, groups, address, number});
+    stream.launch(*kernels.at(kernel), groups, std::array{Argument(static_cast<Memory&>(memory)), Argument(number)});
+    asked.push_back({kernels.at(kernel)->function, groups, address, number});
   }
 
   const CudaApi api = pretendedApi();
   const SharedContext context = std::make_shared<CudaContext>(api, 0);
-  std::array<CudaKernel, 2> kernels;
   CudaStream stream{context, GetParam()};
+  std::array<std::unique_ptr<CudaKernel>, 2> kernels;
   std::vector<SeenLaunch> asked;
 };
 
@@ -125,16 +130,18 @@ TEST_P(CudaLaunches, ArriveInOrderHoweverTheyVaryAndAreFlushed) {
 TEST_P(CudaLaunches, ALoopTakesOneCallForEachGraph) {
   for (u32 i = 0; i < 10 * CudaStream::chainLength; ++i) launch(i % 2, 7, 16, i % 2);
   EXPECT_EQ(pretended().ran, asked);
-  EXPECT_EQ(pretended().calls, 10);
+  EXPECT_EQ(pretended().calls, kernels.size() + 10);
 }
 
-// New code could otherwise get the same handle, and the graph would go on running the old.
-TEST_P(CudaLaunches, CodeStaysLoadedWhileTheGraphNamesIt) {
-  for (u32 i = 0; i < CudaStream::chainLength; ++i) launch(0, 1, 16, 0);
-  for (u32 i = 0; i + 1 < CudaStream::chainLength; ++i) launch(1, 1, 16, 0);
-  stream.flushed();
-  kernels[0].code.reset();
-  EXPECT_EQ(pretended().unloads, 0);
+TEST_P(CudaLaunches, AKernelsFirstLaunchIsNotHeldBack) { EXPECT_EQ(pretended().ran, asked); }
+
+TEST_P(CudaLaunches, NewCodeWithAnOldHandleGetsANewGraph) {
+  for (u32 graphs = 1; graphs <= 2; ++graphs) {
+    for (u32 i = 0; i < CudaStream::chainLength; ++i) launch(0, 1, 16, 0);
+    EXPECT_EQ(pretended().graphs, graphs);
+    load(0);
+  }
+  EXPECT_EQ(pretended().ran, asked);
 }
 
 }  // namespace

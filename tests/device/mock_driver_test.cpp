@@ -129,6 +129,19 @@ TEST_F(MockDevice, GoesFurtherAheadOfADriverThatSendsLaunchesTogether) {
   EXPECT_LE(state.mostAhead, 8192);
 }
 
+TEST_F(MockDevice, CountsTheLaunchesThatACopyMakesItSendOneByOne) {
+  state.launchesSentTogether = ~u64{0};
+  const auto device = open();
+  const auto kernel = device->compile({})->kernel("k", 1, 0);
+  const auto from = device->allocate(16);
+  const auto to = device->allocate(16);
+  for (int i = 0; i < 100'000; ++i) {
+    device->launch(*kernel, 1, i);
+    if (i % 8 == 0) device->copy(*to, *from, 16);
+  }
+  EXPECT_LE(state.mostAhead, 512);
+}
+
 TEST_F(MockDevice, AHangBecomesAnErrorAndNothingIsReleased) {
   {
     const auto device = open();
