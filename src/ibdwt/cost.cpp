@@ -44,6 +44,7 @@ double effort(const Pass& pass, bool rows, const Capabilities& device) {
 
 double passMicroseconds(const Shape& shape, bool rows, u32 groups, double megabytes, const Capabilities& device) {
   const Pass& pass = shape.pass;
+  const double passEffort = effort(pass, rows, device);
   double chain = 0;
   double issue = 0;
   const auto stage = [&](u32 threads, u32 sequences, u32 radix, double extra) {
@@ -51,8 +52,8 @@ double passMicroseconds(const Shape& shape, bool rows, u32 groups, double megaby
     const double odd = sequences * radix * (radix % 7 == 0 || radix % 9 == 0 ? 2 : radix % 5 == 0 ? 1 : 0);
     const u32 waves = wavesOf(threads, device);
     chain += work * perChain;
-    issue += (work + odd) * waves * perIssue * effort(pass, rows, device) +
-             work * static_cast<double>(ceilDiv(waves, 4)) * perBusiest;
+    issue += (work + odd) * waves * perIssue * passEffort +
+             work * static_cast<double>(ceilDiv(waves, schedulers)) * perBusiest;
   };
   stage(pass.outerThreads(), 1, pass.outer, 0);
   if (pass.mid > 1) stage(pass.midThreads(), pass.midSequences(), pass.mid, 0);

@@ -60,7 +60,8 @@ struct Plan {
   u32 tiles() const { return width() / columns.sequences; }
   u32 pairs() const { return height() / 2; }
   u32 pairsPerPoint() const { return pairs() / columns.outer; }  // that one point of the outer butterflies fills
-  u32 rowGroups() const { return pairs() * middle + (isExact(type()) ? oddPart(middle) : 1); }  // see twiddles.cpp
+  u32 regularRowGroups() const { return pairs() * middle; }
+  u32 rowGroups() const { return regularRowGroups() + (isExact(type()) ? oddPart(middle) : 1); }  // see twiddles.cpp
   u64 spectrumPoints() const { return u64{rowGroups()} * rows.points(); }
   u32 place(u32 pair, u32 side, u32 column) const;
 

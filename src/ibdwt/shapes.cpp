@@ -3,10 +3,6 @@
 namespace nightjar {
 namespace {
 
-// A compute unit as NVIDIA and AMD build them: four schedulers, each with 512 registers for every lane of a wave.
-constexpr u32 schedulers = 4;
-constexpr u32 laneRegisters = 512;
-
 u32 mostLocalBytes(const Pass& pass, bool rows) { return groupLocalBytes(pass, rows, pass.paddedPoints()); }
 
 bool fits(const Pass& pass, bool rows, const Capabilities& device) {

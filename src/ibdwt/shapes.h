@@ -8,6 +8,10 @@
 
 namespace nightjar {
 
+// A compute unit as NVIDIA and AMD build them: four schedulers, each with 512 registers for every lane of a wave.
+constexpr u32 schedulers = 4;
+constexpr u32 laneRegisters = 512;
+
 struct Shape {
   Pass pass;
   u32 resident = 1;  // groups that share a compute unit

@@ -138,7 +138,7 @@ Source rowSource(const Plan& plan, const Schedule& schedule, u32 wanted) {
                           define({{"WANTED", wanted},
                                   {"GROUPS", plan.rowGroups()},
                                   {"PAIRS", plan.pairs()},
-                                  {"REGULAR_GROUPS", plan.pairs() * plan.middle},
+                                  {"REGULAR_GROUPS", plan.regularRowGroups()},
                                   {"IRREGULAR_EVERY", plan.pairsPerPoint()},
                                   {"TWIDDLE_SETS", twiddleSets(plan)}}) +
                           defineTable("HALF_ROOTS", plan.type(), tabulate(plan.type(), order, firstRoots(order))),

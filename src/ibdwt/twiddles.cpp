@@ -27,7 +27,11 @@ std::vector<Twiddles::Lanes> packLanes(const Pass& pass, const Schedule& schedul
 // Its roots have the number of words as their order.
 class TwiddleMaker {
  public:
-  TwiddleMaker(const Plan& plan, const Schedule& columns) : plan_(plan), columns_(columns) {}
+  TwiddleMaker(const Plan& plan, const Schedule& columns) : plan_(plan), columns_(columns) {
+    for (u32 frequency = 0; frequency < irregularRows(); ++frequency) {
+      if (frequency <= mirrorOf(frequency)) irregularFrequencies_.push_back(frequency);
+    }
+  }
 
   // Both sides of a pair share twiddles, except in the first pair, whose side 1 has the last entry.
   u32 outerTwiddleOf(u32 thread) const {
@@ -77,10 +81,9 @@ class TwiddleMaker {
   std::vector<Root> rowOwn() const {
     const Pass& pass = plan_.rows;
     std::vector<Root> table;
-    const std::vector<u32> frequencies = irregularFrequencies();
-    auto nextIrregular = frequencies.begin();
+    auto nextIrregular = irregularFrequencies_.begin();
     for (u32 group = 0; group < plan_.rowGroups(); ++group) {
-      const bool irregular = group % plan_.pairsPerPoint() == 0 || group >= plan_.pairs() * plan_.middle;
+      const bool irregular = group % plan_.pairsPerPoint() == 0 || group >= plan_.regularRowGroups();
       const u64 k = irregular ? u64{*nextIrregular++} * plan_.pairsPerPoint()
                               : twist(group % plan_.pairs(), 0) + group / plan_.pairs() * plan_.height();
       for (u64 d = 0; d < pass.outer; ++d) table.push_back(at(d * k * pass.mid * pass.inner));
@@ -94,11 +97,10 @@ class TwiddleMaker {
   // those and its mirror. A row that is its own mirror takes a whole group, hence the extra groups.
   std::vector<u32> irregular() const {
     const u32 every = plan_.pairsPerPoint();
-    const std::vector<u32> frequencies = irregularFrequencies();
-    std::vector<u32> table(2 * frequencies.size());
+    std::vector<u32> table(2 * irregularFrequencies_.size());
     const auto entry = [&](u32 frequency) {
-      return &table[2 *
-                    static_cast<std::size_t>(std::ranges::lower_bound(frequencies, frequency) - frequencies.begin())];
+      const auto found = std::ranges::lower_bound(irregularFrequencies_, frequency);
+      return &table[2 * static_cast<std::size_t>(found - irregularFrequencies_.begin())];
     };
     for (u32 cut = 0; cut < plan_.middle; ++cut) {
       for (u32 pair = 0; pair < plan_.pairs(); pair += every) {
@@ -120,18 +122,11 @@ class TwiddleMaker {
   static u64 inner(u64 d, u64 k) { return d == 0 ? k : 2 * d * k; }  // for point 0, half the angle of point 1
   u64 rowCount() const { return u64{plan_.height()} * plan_.middle; }
 
-  // These three count frequencies in steps of pairsPerPoint.
-  u32 irregularRows() const { return plan_.height() * plan_.middle / plan_.pairsPerPoint(); }
+  // These two count frequencies in steps of pairsPerPoint.
+  u32 irregularRows() const { return static_cast<u32>(rowCount() / plan_.pairsPerPoint()); }
   u32 mirrorOf(u32 frequency) const {
     const u32 count = irregularRows();
     return static_cast<u32>((count - frequency) * u64{isExact(plan_.type()) ? oddNegator(count) : 1} % count);
-  }
-  std::vector<u32> irregularFrequencies() const {
-    std::vector<u32> frequencies;
-    for (u32 frequency = 0; frequency < irregularRows(); ++frequency) {
-      if (frequency <= mirrorOf(frequency)) frequencies.push_back(frequency);
-    }
-    return frequencies;
   }
 
   u32 twist(u32 pair, u32 side) const {
@@ -142,6 +137,7 @@ class TwiddleMaker {
 
   const Plan& plan_;
   const Schedule& columns_;
+  std::vector<u32> irregularFrequencies_;  // the lower of each and its mirror, in steps of pairsPerPoint
 };
 
 }  // namespace
@@ -157,10 +153,14 @@ Twiddles makeTwiddles(const Plan& plan, const Schedule& columns, const Schedule&
       if (root.form == Root::plain) root.form = Root::divided;
     }
   };
-  std::vector<Root> middle = maker.middle();
+  Table middle;
+  if (plan.middle > 1) {
+    std::vector<Root> roots = maker.middle();
+    if (!conjugationInverts(plan.type(), plan.middle)) appendDividing(roots);
+    middle = table(roots, plan.middle);
+  }
   std::vector<Root> common = maker.rowCommon();
   std::vector<Root> own = maker.rowOwn();
-  if (!conjugationInverts(plan.type(), plan.middle)) appendDividing(middle);
   if (twiddleSets(plan) > 1) {
     appendBackward(common, plan.words());
     appendDividing(own);
@@ -168,7 +168,7 @@ Twiddles makeTwiddles(const Plan& plan, const Schedule& columns, const Schedule&
   return {.columnLanes = packLanes(plan.columns, columns, [&](u32 thread) { return maker.outerTwiddleOf(thread); }),
           .rowLanes = packLanes(plan.rows, rows, [](u32) { return 0U; }),
           .columns = table(maker.columns()),
-          .middle = table(middle, plan.middle),
+          .middle = std::move(middle),
           .rowCommon = table(common),
           .rowOwn = table(own, plan.rows.length()),
           .irregular = maker.irregular()};
