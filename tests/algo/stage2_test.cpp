@@ -6,6 +6,7 @@
 #include "math/primes.h"
 #include "math/wheel.h"
 #include "support/faulty_engine.h"
+#include "support/reference.h"
 
 namespace nightjar {
 namespace {
@@ -219,12 +220,7 @@ TEST(Stage2, NoticesAConstantSpectrumThatChanges) {
 
 TEST(Stage1, AnExtensionGivesTheSamePowerAndCatchesEveryFault) {
   constexpr u32 exponent = 521;
-  const auto direct = [](u64 b1) {
-    mpz_class x = 3;
-    const mpz_class bits = 2 * exponent * powerSmooth(b1);
-    mpz_powm(x.get_mpz_t(), x.get_mpz_t(), bits.get_mpz_t(), mersenne(exponent).get_mpz_t());
-    return x;
-  };
+  const auto direct = [](u64 b1) { return powerMod(3, 2 * exponent * powerSmooth(b1), exponent); };
   const mpz_class base = direct(20);
   const mpz_class expected = direct(130);
   for (const u64 spare : {1U, 2U, 9U}) {

@@ -5,35 +5,9 @@
 #include "engine/gmp_engine.h"
 #include "ibdwt/capacity.h"
 #include "ibdwt/gpu_engine.h"
+#include "support/wrapped_device.h"
 
 namespace nightjar {
-namespace {
-
-// Makes the spectra span several allocations, as they do on a large card.
-class SmallSlabs : public Device {
- public:
-  SmallSlabs(Device& real, u64 bytes) : real_(real), capabilities_(real.capabilities()) {
-    capabilities_.maxAllocationBytes = bytes;
-  }
-
-  const Capabilities& capabilities() const override { return capabilities_; }
-  std::unique_ptr<Program> compile(const Source& source) override { return real_.compile(source); }
-  std::unique_ptr<Memory> allocate(u64 bytes) override { return real_.allocate(bytes); }
-  u64 availableBytes() const override { return real_.availableBytes(); }
-  void write(Memory& to, std::span<const std::byte> from) override { real_.write(to, from); }
-  void read(std::span<std::byte> to, const Memory& from) override { real_.read(to, from); }
-  void copy(Memory& to, const Memory& from, u64 bytes) override { real_.copy(to, from, bytes); }
-  void enqueue(Kernel& kernel, u32 groups, std::span<const Argument> arguments) override {
-    real_.enqueue(kernel, groups, arguments);
-  }
-  void finish() override { real_.finish(); }
-
- private:
-  Device& real_;
-  Capabilities capabilities_;
-};
-
-}  // namespace
 
 TEST(Correlator, EveryLengthFitsThePlainestDevice) {
   const Capabilities plain{.maxGroupSize = 256, .localBytes = 32 << 10};
@@ -54,9 +28,10 @@ INSTANTIATE_TEST_SUITE_P(Correlator, Correlation,
                          testing::Values("c1x9.1.10r0w-m1-r12.1.2r0w-t5k16", "m31m61-c2x16.1.2r0h-m2-r7.3.2r0h-t1k16"));
 
 TEST_P(Correlation, AgreesWithGmpInPlaceAndAcrossSlabs) {
-  const auto real = openDevice({});
   const Plan plan = planFromText(GetParam()).value();
-  SmallSlabs device(*real, 100 * plan.spectrumPoints() * elemBytes(plan.type()));
+  WrappedDevice device;
+  // The spectra span several allocations, as they do on a large card.
+  device.claimed().maxAllocationBytes = 100 * plan.spectrumPoints() * elemBytes(plan.type());
   const auto exponent = static_cast<u32>((maxBitsPerWord(plan.words(), plan.type()) - 2.5) * plan.words()) | 1;
   const TransformKernels kernels(device, plan, carrySpread(plan, exponent, 2.5).value());
   const Needs needs{.spectra = 290, .correlation = 200};

@@ -10,9 +10,9 @@
 
 #include "base/embedded.h"
 #include "ibdwt/tuner.h"
-#include "math/mersenne.h"
 #include "support/expect_error.h"
 #include "support/log_capture.h"
+#include "support/reference.h"
 #include "support/tampered_device.h"
 
 namespace nightjar {
@@ -21,9 +21,7 @@ namespace {
 constexpr u32 smallExponent = 10007;
 
 void expectSquaresRightly(Engine& engine) {
-  const mpz_class power = mpz_class(1) << 30;
-  mpz_class expected;
-  mpz_powm(expected.get_mpz_t(), mpz_class(3).get_mpz_t(), power.get_mpz_t(), mersenne(engine.exponent()).get_mpz_t());
+  const mpz_class expected = prpTerm(engine.exponent(), 30);
   engine.write(Reg{0}, 3);
   engine.square(Reg{0}, 30);
   EXPECT_TRUE(engine.read(Reg{0}) == expected);

@@ -8,6 +8,7 @@
 #include "run/pm1_list.h"
 #include "support/expect_error.h"
 #include "support/job_folder.h"
+#include "support/reference.h"
 #include "support/task_folder.h"
 
 namespace nightjar {
@@ -121,9 +122,7 @@ TEST_F(Pm1Work, SplitsATinyNumberAndReportsNeitherKnownFactorsNorAPrime) {
 TEST_F(Pm1Work, LargerBoundsExtendWhatWasKept) {
   EXPECT_TRUE(finish<Pm1Result>(pminus1(300, 300)).factors.empty());
   EXPECT_LT(productsOf([&] { finish<Pm1Result>(pminus1(379, 379)); }), 300);
-  mpz_class x = 3;
-  const mpz_class bits = 2 * pm1Exponent * powerSmooth(379);
-  mpz_powm(x.get_mpz_t(), x.get_mpz_t(), bits.get_mpz_t(), mersenne(pm1Exponent).get_mpz_t());
+  const mpz_class x = powerMod(3, 2 * pm1Exponent * powerSmooth(379), pm1Exponent);
   EXPECT_TRUE(inContext([](const Context& context) { return Pm1Files(context, pm1Exponent).kept(379)->x; }) == x);
 
   const u64 most = productsOf([&] { EXPECT_TRUE(finish<Pm1Result>(pminus1(379, 6000)).factors.empty()); });

@@ -1,7 +1,6 @@
 // Every change that the queue makes to the disk is followed by fsync. This file wraps that call, to kill the process or
 // to report a full disk at each one in turn.
 #include <sys/syscall.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <atomic>
@@ -9,6 +8,7 @@
 
 #include "base/error.h"
 #include "run/queue_folder.h"
+#include "support/child.h"
 
 namespace {
 
@@ -33,20 +33,14 @@ class QueueCrashTest : public testing::Test {
  protected:
   // Whether the run was killed before its end.
   static bool killedAtSync(int sync, const std::function<void()>& run) {
-    const pid_t child = fork();
-    if (child == 0) {
+    Child child([&] {
       syncsBeforeFault = sync;
-      try {
-        run();
-      } catch (...) {
-        _exit(1);
-      }
-      _exit(0);
-    }
-    int status = 0;
-    EXPECT_EQ(waitpid(child, &status, 0), child);
-    EXPECT_TRUE(status == 0 || status == SIGKILL) << status;
-    return status == SIGKILL;
+      run();
+      return 0;
+    });
+    const int status = child.wait();
+    EXPECT_TRUE(status == 0 || status == Child::killedBy(SIGKILL)) << status;
+    return status == Child::killedBy(SIGKILL);
   }
 
   // Equal lines with equal results, a line that is rewritten, one with two results, a start file and an addition.

@@ -4,47 +4,37 @@
 #include <functional>
 #include <map>
 
-#include "device/device.h"
+#include "support/wrapped_device.h"
 
 namespace nightjar {
 
 // Passes for a GPU, so that the fused carry is the default. `onLaunch` may change the number of groups, even to none.
-class TamperedDevice : public Device {
+class TamperedDevice : public WrappedDevice {
  public:
-  explicit TamperedDevice(u64 maxBytes = 0)
-      : real_(openDevice({.maxBytes = maxBytes})), claimed_(real_->capabilities()) {
-    claimed_.gpu = true;
-  }
+  explicit TamperedDevice(u64 maxBytes = 0) : WrappedDevice(maxBytes) { claimed().gpu = true; }
 
   std::function<void(const std::string& kernel, u32& groups, std::span<const Argument> arguments)> onLaunch;
 
   std::function<void(Source& source)> onCompile;
-
-  Capabilities& claimed() { return claimed_; }
-  const Capabilities& capabilities() const override { return claimed_; }
-  std::unique_ptr<Memory> allocate(u64 bytes) override { return real_->allocate(bytes); }
-  u64 availableBytes() const override { return real_->availableBytes(); }
-  void write(Memory& to, std::span<const std::byte> from) override { real_->write(to, from); }
-  void read(std::span<std::byte> to, const Memory& from) override { real_->read(to, from); }
-  void copy(Memory& to, const Memory& from, u64 bytes) override { real_->copy(to, from, bytes); }
-  void finish() override { real_->finish(); }
 
   std::unique_ptr<Program> compile(const Source& source) override {
     // A GPU's patience would run out whenever a CPU thread is put to sleep.
     Source patient = source;
     patient.prelude += "#undef PATIENCE\n#define PATIENCE (1 << 29)\n";
     if (onCompile) onCompile(patient);
-    return std::make_unique<NamingProgram>(real_->compile(patient), names_);
+    return std::make_unique<NamingProgram>(WrappedDevice::compile(patient), names_);
   }
 
   void enqueue(Kernel& kernel, u32 groups, std::span<const Argument> arguments) override {
     launching_ = &kernel;
     if (onLaunch) onLaunch(names_.at(&kernel), groups, arguments);
-    if (groups > 0) real_->enqueue(kernel, groups, arguments);
+    if (groups > 0) WrappedDevice::enqueue(kernel, groups, arguments);
   }
 
   // From within onLaunch: runs its kernel.
-  void relaunch(u32 groups, std::span<const Argument> arguments) { real_->enqueue(*launching_, groups, arguments); }
+  void relaunch(u32 groups, std::span<const Argument> arguments) {
+    WrappedDevice::enqueue(*launching_, groups, arguments);
+  }
 
  private:
   using Names = std::map<const Kernel*, std::string>;
@@ -64,8 +54,6 @@ class TamperedDevice : public Device {
     Names& names_;
   };
 
-  std::unique_ptr<Device> real_;
-  Capabilities claimed_;
   Names names_;
   Kernel* launching_ = nullptr;
 };

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "math/mersenne.h"
+#include "support/wrapped_device.h"
 
 namespace nightjar {
 namespace {
@@ -21,24 +22,16 @@ Factors bruteForce(u32 exponent, u32 bits) {
   return factors;
 }
 
-// Passes everything on, but can lose the launches or damage what is read.
-struct UnreliableDevice final : Device {
-  const Capabilities& capabilities() const override { return real->capabilities(); }
-  std::unique_ptr<Program> compile(const Source& source) override { return real->compile(source); }
-  std::unique_ptr<Memory> allocate(u64 bytes) override { return real->allocate(bytes); }
-  u64 availableBytes() const override { return real->availableBytes(); }
-  void write(Memory& to, std::span<const std::byte> from) override { real->write(to, from); }
+// Can lose the launches or damage what is read.
+struct UnreliableDevice final : WrappedDevice {
   void read(std::span<std::byte> to, const Memory& from) override {
-    real->read(to, from);
+    WrappedDevice::read(to, from);
     if (damagedByte) to[*std::exchange(damagedByte, std::nullopt)] ^= std::byte{1};
   }
-  void copy(Memory& to, const Memory& from, u64 bytes) override { real->copy(to, from, bytes); }
   void enqueue(Kernel& kernel, u32 groups, std::span<const Argument> arguments) override {
-    if (!dead) real->enqueue(kernel, groups, arguments);
+    if (!dead) WrappedDevice::enqueue(kernel, groups, arguments);
   }
-  void finish() override { real->finish(); }
 
-  std::unique_ptr<Device> real = openDevice({});
   bool dead = false;
   std::optional<std::size_t> damagedByte;
 };
