@@ -35,48 +35,58 @@ DEVICE uint nextToInner(Lanes lanes) { return MID_RADIX > 1 ? lanes.mid : lanes.
 
 DEVICE bool takesPart(Stage s) { return s.threads == GROUP_SIZE || threadIndex() < s.threads; }
 
-// w[d] is the twiddle of point d, for d from 1.
-DEVICE void forwardStage(Elem* v, Stage s, const Elem* w) {
+// w[d] is the twiddle of point d, for d from 1. The inverse undoes a stage whose twiddles are the inverses of the
+// conjugates of w. Its outputs are tidy, and so must its inputs be.
+DEVICE void runStage(bool inverse, Elem* v, Stage s, const Factor* w) {
   EACH(b, s.sequences) {
-    EACH(d, s.radix - 1) v[b * s.radix + d + 1] = mul(v[b * s.radix + d + 1], w[d + 1]);
-    dft(v + b * s.radix, s.radix);
+    if (inverse) inverseDft(v + b * s.radix, s.radix);
+    EACH(d, s.radix) v[b * s.radix + d] = d == 0 ? tidy(v[b * s.radix]) : twiddled(v[b * s.radix + d], w[d], inverse);
+    if (!inverse) dft(v + b * s.radix, s.radix);
   }
 }
 
-// It undoes a stage whose twiddles are the inverses of the conjugates of w.
-DEVICE void inverseStage(Elem* v, Stage s, const Elem* w) {
-  EACH(b, s.sequences) {
-    inverseDft(v + b * s.radix, s.radix);
-    EACH(d, s.radix - 1) v[b * s.radix + d + 1] = mul(v[b * s.radix + d + 1], conjugate(w[d + 1]));
-  }
+// The twiddles of a stage of eight points, as one call.
+BULKY Points8 twiddledOf8(Half8 even, Half8 odd, const LOCAL Factor* table, uint step) {
+  Points8 out = {even, odd};
+  EACH(d, 8) POINT(out, d) = d == 0 ? tidy(POINT(out, d)) : twiddledInline(POINT(out, d), table[d * step], false);
+  return out;
+}
+
+// Swapping the real and the imaginary part conjugates, but for a quarter turn. So the same calls serve the way back.
+DEVICE Elem swappedIf(bool swap, Elem a) { return swap ? elem(realOf(a, true), realOf(a, false)) : a; }
+
+DEVICE void callStage8(bool inverse, Elem* v, const LOCAL Factor* table, int step) {
+  Points8 points;
+  EACH(d, 8) POINT(points, d) = swappedIf(inverse, v[d]);
+  if (inverse) points = dftOf8(points.even, points.odd);
+  points = twiddledOf8(points.even, points.odd, table, step);
+  if (!inverse) points = dftOf8(points.even, points.odd);
+  EACH(d, 8) v[d] = swappedIf(inverse, POINT(points, d));
 }
 
 // A stage with the twiddle of point d at table[d * s.twiddles]. Where products are calls, no load can move past them,
 // so each twiddle is loaded when it is due.
-DEVICE void tabulatedStage(bool inverse, Elem* v, Stage s, const LOCAL Elem* table) {
+DEVICE void tabulatedStage(bool inverse, Elem* v, Stage s, const LOCAL Factor* table) {
   if (!EXACT) {
-    Elem w[MAX_RADIX];
+    Factor w[MAX_RADIX];
     EACH(d, s.radix - 1) w[d + 1] = table[(d + 1) * s.twiddles];
-    if (inverse) inverseStage(v, s, w);
-    if (!inverse) forwardStage(v, s, w);
+    runStage(inverse, v, s, w);
     return;
   }
-  if (inverse)
-    EACH(b, s.sequences) inverseDft(v + b * s.radix, s.radix);
+  if (s.radix == 8) {
+    EACH(b, s.sequences) callStage8(inverse, v + b * 8, table, s.twiddles);
+    return;
+  }
+  EACH(b, s.sequences) {
+    if (inverse) inverseDft(v + b * s.radix, s.radix);
+    v[b * s.radix] = tidy(v[b * s.radix]);
+  }
   EACH(d, s.radix - 1) {
-    const Elem w = conjugateIf(inverse, table[(d + 1) * s.twiddles]);
-    EACH(b, s.sequences) v[b * s.radix + d + 1] = mul(v[b * s.radix + d + 1], w);
+    const Factor w = table[(d + 1) * s.twiddles];
+    EACH(b, s.sequences) v[b * s.radix + d + 1] = twiddled(v[b * s.radix + d + 1], w, inverse);
   }
   if (!inverse)
     EACH(b, s.sequences) dft(v + b * s.radix, s.radix);
-}
-
-// Twiddles are copied to local memory, because the data that stream through L1 would evict them from there.
-DEVICE void stageTable(LOCAL Elem* to, const GLOBAL Elem* from, int count) {
-  EACH(i, (count + GROUP_SIZE - 1) / GROUP_SIZE) {
-    const uint at = i * GROUP_SIZE + threadIndex();
-    if (at < count) copyLater(to + at, from + at);
-  }
 }
 
 #define EACH_VALUE(i, s) \

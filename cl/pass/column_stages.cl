@@ -21,7 +21,7 @@ DEVICE bool mirrored(void) { return threadIndex() / COLUMNS % 2; }
 // The twiddles can be read after awaitCopies and a barrier.
 DEVICE Group startGroup(LOCAL Part* shared, GLOBAL Elem* data, const GLOBAL Elem* twiddles, const GLOBAL Lanes* lanes) {
   const Group group = {shared, (LOCAL Elem*)(shared + LOCAL_PARTS), data, lanes[threadIndex()]};
-  stageTable(group.twiddles, twiddles, TWIDDLES);
+  stageTable(group.twiddles, twiddles, TWIDDLES, true);
   return group;
 }
 
@@ -39,27 +39,29 @@ DEVICE void outerStage(bool inverse, Elem* v, Group group) {
     tabulatedStage(inverse, v, OUTER, table - OUTER.twiddles);
     return;
   }
-  Elem w[VALUES];
+  Factor w[VALUES];
   EACH(i, OUTER_RADIX - 1) {
     const int d = i + 1, low = d % DIRECT;
     w[d] = d < DIRECT ? table[i * OUTER.twiddles]
            : low == 0 ? table[(DIRECT - 2 + d / DIRECT) * OUTER.twiddles]
-                      : mul(w[d - low], w[low]);
+                      : factorOf(twiddled(elemOf(w[d - low]), w[low], false));
   }
-  if (inverse) inverseStage(v, OUTER, w);
-  if (!inverse) forwardStage(v, OUTER, w);
+  runStage(inverse, v, OUTER, w);
 }
 
 DEVICE void midStage(bool inverse, Elem* v, Group group) {
   if (takesPart(MID)) tabulatedStage(inverse, v, MID, group.twiddles + MID_TWIDDLES + twiddleOf(group.lanes.mid));
 }
 
-DEVICE void inverseOuterAndMid(Elem* v, Group group, uint tile) {
+// `loose` allows for points that come straight from a forward transform.
+DEVICE void inverseOuterAndMid(Elem* v, Group group, uint tile, bool loose) {
   const GLOBAL Elem* const first = firstPoint(group, tile);
-  EACH_VALUE(d, OUTER) v[d] = loadOnce(first + d * POINT_STRIDE);
+  EACH_VALUE(d, OUTER) v[d] = loadOnce(first, d * POINT_STRIDE);
   awaitCopies();
   syncGroup();
   if (takesPart(OUTER)) {
+    if (loose)
+      EACH(d, OUTER_RADIX) v[d] = tidy(v[d]);
     outerStage(true, v, group);
     EACH(d, OUTER_RADIX) v[d] = conjugateIf(mirrored(), v[d]);
   }
@@ -93,6 +95,6 @@ DEVICE void forwardMidAndOuter(Elem* v, Group group, uint tile, bool store) {
     EACH(d, OUTER_RADIX) v[d] = conjugateIf(mirrored(), v[d]);
     outerStage(false, v, group);
     GLOBAL Elem* const first = firstPoint(group, tile);
-    EACH(d, OUTER_RADIX) storeData(first + d * POINT_STRIDE, v[d], d, OUTER_RADIX);
+    EACH(d, OUTER_RADIX) storeData(first, POINT_STRIDE, v[d], d, OUTER_RADIX);
   }
 }

@@ -22,7 +22,7 @@ carryColumns(GLOBAL Elem* data, const GLOBAL Elem* RESTRICT twiddles, const GLOB
   awaitEarlierKernels();
 
   Elem v[VALUES];
-  inverseOuterAndMid(v, group, tile);
+  inverseOuterAndMid(v, group, tile, false);
   Position first = firstPosition(positions + afresh(0), tile);
   const Mail mail = openMail(boxes, receipts, &trouble->stalled, ticket);
   const bool clear = boxesAreFree(mail);
@@ -75,7 +75,7 @@ leave(GLOBAL Elem* data, const GLOBAL Elem* RESTRICT twiddles, const GLOBAL Lane
   const uint tile = groupIndex();
   awaitEarlierKernels();
   Elem v[VALUES];
-  inverseOuterAndMid(v, group, tile);
+  inverseOuterAndMid(v, group, tile, true);
   const Position first = firstPosition(positions + afresh(0), tile);
   inverseInner(v, group);
   if (takesPart(INNER)) {

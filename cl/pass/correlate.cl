@@ -21,7 +21,7 @@ DEVICE GLOBAL Elem* locate(GLOBAL Elem* const* slabs, uint entry, uint piece) {
 DEVICE void gather(Elem* v, GLOBAL Elem* const* slabs, const GLOBAL uint* list, uint piece) {
   EACH(d, OUTER_RADIX) {
     const uint entry = list[d * MID_RADIX * INNER_RADIX];
-    v[d] = entry == NOTHING ? zero() : loadOnce(locate(slabs, entry, piece));
+    v[d] = entry == NOTHING ? zero() : loadOnce(locate(slabs, entry, piece), 0);
   }
 }
 
@@ -48,31 +48,31 @@ DEVICE Route findRoute(void) {
   return route;
 }
 
-DEVICE void loadRoots(Elem* w, Stage s, const GLOBAL Elem* roots) {
+DEVICE void loadRoots(Factor* w, Stage s, const GLOBAL Factor* roots) {
   EACH(d, s.radix - 1) w[d + 1] = roots[(d + 1) * s.twiddles];
 }
 
-DEVICE void forward(Elem* v, LOCAL Part* shared, Route route, const GLOBAL Elem* roots) {
-  Elem w[OUTER_RADIX];
+DEVICE void forward(Elem* v, LOCAL Part* shared, Route route, const GLOBAL Factor* roots) {
+  Factor w[OUTER_RADIX];
   if (takesPart(route.outer)) dft(v, OUTER_RADIX);
   if (MID_RADIX > 1) exchange(v, shared, route.outer, route.outerAt, route.mid, route.midAt, GROUP_SIZE);
   if (MID_RADIX > 1 && takesPart(route.mid)) {
     loadRoots(w, route.mid, roots + afresh(0));
-    forwardStage(v, route.mid, w);
+    runStage(false, v, route.mid, w);
   }
   exchange(v, shared, route.mid, route.midAt, route.inner, route.innerAt, GROUP_SIZE);
   loadRoots(w, route.inner, roots + afresh(0));
-  forwardStage(v, route.inner, w);
+  runStage(false, v, route.inner, w);
 }
 
-DEVICE void inverse(Elem* v, LOCAL Part* shared, Route route, const GLOBAL Elem* roots) {
-  Elem w[OUTER_RADIX];
+DEVICE void inverse(Elem* v, LOCAL Part* shared, Route route, const GLOBAL Factor* roots) {
+  Factor w[OUTER_RADIX];
   loadRoots(w, route.inner, roots + afresh(0));
-  inverseStage(v, route.inner, w);
+  runStage(true, v, route.inner, w);
   exchange(v, shared, route.inner, route.innerAt, route.mid, route.midAt, GROUP_SIZE);
   if (MID_RADIX > 1 && takesPart(route.mid)) {
     loadRoots(w, route.mid, roots + afresh(0));
-    inverseStage(v, route.mid, w);
+    runStage(true, v, route.mid, w);
   }
   if (MID_RADIX > 1) exchange(v, shared, route.mid, route.midAt, route.outer, route.outerAt, GROUP_SIZE);
   if (takesPart(route.outer)) inverseDft(v, OUTER_RADIX);
@@ -80,7 +80,7 @@ DEVICE void inverse(Elem* v, LOCAL Part* shared, Route route, const GLOBAL Elem*
 
 // `lists` holds LENGTH taps, inputs and outputs, one list after the other. The slabs are interleaved in pieces.
 KERNEL(GROUP_SIZE)
-correlate(const GLOBAL uint* lists, const GLOBAL Elem* RESTRICT roots, uint points, uint piece, uint stride,
+correlate(const GLOBAL uint* lists, const GLOBAL Factor* RESTRICT roots, uint points, uint piece, uint stride,
           uint lastStride, SLAB_PARAMETERS) {
   LOCAL_ARRAY(Part, shared, LOCAL_PARTS);
   const Route route = findRoute();
@@ -106,6 +106,6 @@ correlate(const GLOBAL uint* lists, const GLOBAL Elem* RESTRICT roots, uint poin
   if (!moves) return;
   EACH(d, OUTER_RADIX) {
     const uint entry = lists[2 * LENGTH + d * MID_RADIX * INNER_RADIX];
-    if (entry != NOTHING) storeOnce(locate(slabs, entry, piece), v[d], false, false);
+    if (entry != NOTHING) storeOnce(locate(slabs, entry, piece), 0, tidy(v[d]), false, false);
   }
 }

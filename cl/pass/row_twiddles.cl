@@ -7,7 +7,7 @@
 // In an integer transform a root of odd order is its own conjugate. Rows with an odd factor so take a second set of
 // twiddles for the way back, whose outer ones also divide by that factor.
 //
-// From the prelude: TWIDDLE_SETS, and HALF_ROOTS[c], the c-th root of order 2 INNER_RADIX.
+// From the prelude: TWIDDLE_SETS, the SHIFT of middle.cl, and HALF_ROOTS[c], the c-th root of order 2 INNER_RADIX.
 
 // The outer stage's come first. The next two are by point and then by the outer stage's frequency, and the last by
 // point and then by the mid stage's frequency.
@@ -27,8 +27,8 @@ typedef struct {
 
 // In two steps, so that the data can be requested in between. awaitCopies and a barrier must follow.
 DEVICE TwiddleFactors requestTwiddles(LOCAL Elem* twiddles, const GLOBAL Elem* common, const GLOBAL Elem* own) {
-  stageTable(twiddles, own, OUTER_RADIX);
-  stageTable(twiddles + INNER_ROOTS, common + PRODUCTS, TWIDDLES - INNER_ROOTS);
+  stageTable(twiddles, own, OUTER_RADIX, false);
+  stageTable(twiddles + INNER_ROOTS, common + PRODUCTS, TWIDDLES - INNER_ROOTS, false);
   TwiddleFactors factors;
   EACH(i, PRODUCTS_EACH) {
     const uint at = min(i * GROUP_SIZE + threadIndex(), PRODUCTS - 1u);
@@ -42,7 +42,8 @@ DEVICE void finishTwiddles(LOCAL Elem* twiddles, TwiddleFactors factors) {
   EACH(i, PRODUCTS_EACH) {
     const uint at = MID_TWIDDLES + i * GROUP_SIZE + threadIndex();
     const Elem product = mulNearOne(factors.common[i], factors.own[i]);
-    if (at < INNER_ROOTS) twiddles[at] = at < INNER_ROTATIONS ? product : productNearOne(product, factors.own[i]);
+    if (at < INNER_ROOTS)
+      twiddles[at] = factorOf(at < INNER_ROTATIONS ? product : productNearOne(product, factors.own[i]));
   }
 }
 
@@ -52,14 +53,20 @@ DEVICE Elem innerTwiddle(int d, const LOCAL Elem* twiddles, uint lane) {
                     twiddles[INNER_ROTATIONS + d * OUTER_RADIX + twiddleOf(lane) % 256]);
 }
 
-DEVICE void innerTwiddles(Elem* w, const LOCAL Elem* twiddles, uint lane) {
-  EACH(d, INNER_RADIX - 1) w[d + 1] = innerTwiddle(d + 1, twiddles, lane);
+DEVICE void innerTwiddles(Factor* w, const LOCAL Elem* twiddles, uint lane) {
+  EACH(d, INNER_RADIX - 1) w[d + 1] = factorOf(innerTwiddle(d + 1, twiddles, lane));
+}
+
+// Where the middle pass has taken the odd part of the row's root out of the twiddles, the product still needs it. It
+// and its inverse then take the idle entries of point 0.
+DEVICE Elem withOddPart(Elem w, const LOCAL Factor* twiddles, bool inverse) {
+  return SHIFT ? scale(realOf(twiddles[inverse ? MID_TWIDDLES : 0], false), w) : w;
 }
 
 // w times root n of order 2 INNER_RADIX. Quarter turns are free, and the compiler merges the repeated products.
 DEVICE Elem rotated(Elem w, int n) {
   const int quarterTurn = INNER_RADIX % 2 ? 2 * INNER_RADIX : INNER_RADIX / 2, rest = n % quarterTurn;
-  if (rest) w = mul(w, fromTable(HALF_ROOTS[rest]));
+  if (rest) w = twiddled(w, fromTable(HALF_ROOTS[rest]), false);
   EACH(q, 3)
     if (q < n / quarterTurn) w = turn(w);
   return w;

@@ -4,6 +4,7 @@
 //
 // From the prelude: GROUPS, REGULAR_GROUPS, PAIRS, IRREGULAR_EVERY, and WANTED: a bit for each kernel that is not left
 // empty.
+#define CUTS (REGULAR_GROUPS / PAIRS)
 #define LENGTH (OUTER_RADIX * MID_RADIX * INNER_RADIX)
 
 // What a kernel does between its two transforms, or instead of one of them.
@@ -15,9 +16,16 @@ typedef uint Row;
 #define TWICE 1  // a row that is its own mirror, which the other side stores
 DEVICE uint rowAt(Row row) { return row >> 2; }
 
+// The middle passes go through the pairs upwards and the rows downwards, so each starts with what the cache still has.
+DEVICE uint rowGroup(void) {
+  if (CUTS == 1) return groupIndex();
+  const uint turn = GROUPS - 1 - groupIndex(), run = turn / TILE_PAIRS;
+  return turn >= REGULAR_GROUPS ? turn : run % CUTS * PAIRS + run / CUTS * TILE_PAIRS + turn % TILE_PAIRS;
+}
+
 // The column pass cannot put every row beside its mirror. The few that it does not are looked up.
 DEVICE Row findRow(const GLOBAL uint* irregular) {
-  const uint me = threadIndex(), group = groupIndex(), side = me / COLUMNS % 2;
+  const uint me = threadIndex(), group = rowGroup(), side = me / COLUMNS % 2;
   const uint extra = GROUPS > REGULAR_GROUPS + 1 ? max(group, (uint)REGULAR_GROUPS) - REGULAR_GROUPS : 0;
   const Row start = (group - extra) % IRREGULAR_EVERY == 0
                         ? irregular[((group - extra) / IRREGULAR_EVERY + extra) * 2 + side]
@@ -27,6 +35,7 @@ DEVICE Row findRow(const GLOBAL uint* irregular) {
 
 // A row group uses only a piece of each line of memory, yet an ordinary load takes up a whole line of L1 until it
 // arrives. So where local memory has room for the points, they come in through that.
+#define LANDS (WHOLE_EXCHANGE && PARTS == 2)
 DEVICE LOCAL Elem* landing(LOCAL Part* shared, int d) {
   return (LOCAL Elem*)shared + threadIndex() + d * OUTER.threads;
 }
@@ -48,8 +57,8 @@ typedef struct {
 
 DEVICE void request(Stream stream, int n) {
   if (n >= 2 * INNER_RADIX * stream.arrays) return;
-  loadLater(stream.slots + n % SLOTS * INNER.threads,
-            (n % stream.arrays ? stream.subtrahend : stream.spectrum) + n / stream.arrays * INNER.threads);
+  loadLater(stream.slots + n % SLOTS * INNER.threads, n % stream.arrays ? stream.subtrahend : stream.spectrum,
+            n / stream.arrays * INNER.threads);
 }
 
 DEVICE Elem take(Stream stream, int n) {
@@ -63,7 +72,7 @@ DEVICE void multiplyPairs(int mode, Elem* v, Elem halfU, Elem backwardHalfU, Str
   if (mode != LOADS)
     EACH(c, INNER_RADIX) untangle(&v[c], &v[INNER_RADIX + c], rotated(halfU, c));
   if (mode & STORES)
-    EACH(i, 2 * INNER_RADIX) storeOnce(to + i * INNER.threads, v[i], KEEP < 16, false);
+    EACH(i, 2 * INNER_RADIX) storeOnce(to, i * INNER.threads, v[i], KEEP < 16, false);
   if (mode == STORES) return;
   EACH(i, 2 * INNER_RADIX) {
     Elem y = take(stream, i * stream.arrays);
@@ -82,23 +91,24 @@ DEVICE void rows(int mode, LOCAL Part* shared, GLOBAL Elem* data, const GLOBAL E
   TwiddleFactors factors[TWIDDLE_SETS];
   EACH(set, TWIDDLE_SETS) {
     factors[set] = requestTwiddles(twiddles + set * TWIDDLES, common + set * COMMON_FACTORS,
-                                   own + (set * GROUPS + groupIndex()) * OWN_FACTORS);
+                                   own + (set * GROUPS + rowGroup()) * OWN_FACTORS);
   }
   const Lanes lanes = allLanes[threadIndex()];
   const Row row = findRow(irregular);
   const uint stride = place(0, 0, LENGTH / OUTER_RADIX);
-  Elem v[VALUES], w[VALUES];
+  Elem v[VALUES];
+  Factor w[VALUES];
 
   awaitEarlierKernels();
   if (mode != LOADS) {
     EACH_VALUE(d, OUTER) {
-      if (WHOLE_EXCHANGE) loadLater(landing(shared, d), data + rowAt(row) + d * stride);
-      if (!WHOLE_EXCHANGE) v[d] = loadOnce(data + rowAt(row) + d * stride);
+      if (LANDS) loadLater(landing(shared, d), data + rowAt(row), d * stride);
+      if (!LANDS) v[d] = loadOnce(data + rowAt(row), d * stride);
     }
   }
   EACH(set, TWIDDLE_SETS) finishTwiddles(twiddles + set * TWIDDLES, factors[set]);
   awaitCopies();
-  if (mode != LOADS && WHOLE_EXCHANGE) EACH_VALUE(d, OUTER) v[d] = *landing(shared, d);
+  if (mode != LOADS && LANDS) EACH_VALUE(d, OUTER) v[d] = *landing(shared, d);
   syncGroup();
   if (mode != LOADS) {
     if (takesPart(OUTER)) {
@@ -120,16 +130,17 @@ DEVICE void rows(int mode, LOCAL Part* shared, GLOBAL Elem* data, const GLOBAL E
     if (streams)
       EACH(n, SLOTS) request(stream, n);
     innerTwiddles(w, twiddles, lanes.inner);
-    if (mode != LOADS) forwardStage(v, INNER, w);
+    if (mode != LOADS) runStage(false, v, INNER, w);
     if (mode == SQUARES) {
-      EACH(c, INNER_RADIX) squarePair(&v[c], &v[INNER_RADIX + c], rotated(quarter(w[1]), 2 * c));
+      const Elem quarterW = quarter(withOddPart(elemOf(w[1]), twiddles, false));
+      EACH(c, INNER_RADIX) squarePair(&v[c], &v[INNER_RADIX + c], rotated(quarterW, 2 * c));
       if (TWIDDLE_SETS > 1) innerTwiddles(w, backward, afresh(lanes.inner));
     } else {
       multiplyPairs(mode, v, halve(innerTwiddle(0, twiddles, lanes.inner)),
-                    halve(innerTwiddle(0, backward, lanes.inner)), stream, other + me);
+                    halve(withOddPart(innerTwiddle(0, backward, lanes.inner), twiddles, true)), stream, other + me);
       innerTwiddles(w, backward, afresh(lanes.inner));
     }
-    if (mode != STORES) inverseStage(v, INNER, w);
+    if (mode != STORES) runStage(true, v, INNER, w);
   }
   if (mode == STORES) return;
   if (streams) syncGroup();
@@ -146,21 +157,21 @@ DEVICE void rows(int mode, LOCAL Part* shared, GLOBAL Elem* data, const GLOBAL E
     if (TWIDDLE_SETS > 1) v[0] = scale(realOf(backward[0], false), v[0]);
     flipIrregular(v, row);
     if (!(row & TWICE))
-      EACH(d, OUTER_RADIX) storeData(data + rowAt(row) + d * stride, v[d], d, OUTER_RADIX);
+      EACH(d, OUTER_RADIX) storeData(data + rowAt(row), stride, v[d], d, OUTER_RADIX);
   }
 }
 
 // A spectrum is given as a slab, an offset and the stride between the groups' pieces. All kernels take the same
 // arguments and ignore those they do not need.
-#define ROW_KERNEL(bit, name, mode)                                                                         \
-  KERNEL(GROUP_SIZE)                                                                                        \
-  name(GLOBAL Elem* data, const GLOBAL Elem* RESTRICT common, const GLOBAL Elem* RESTRICT own,              \
-       const GLOBAL Lanes* RESTRICT lanes, const GLOBAL uint* RESTRICT irregular, const GLOBAL Elem* slab,  \
-       ulong offset, uint stride, GLOBAL Elem* otherSlab, ulong otherOffset, uint otherStride) {            \
-    LOCAL_ARRAY(Part, shared, LOCAL_PARTS + PARTS * TWIDDLE_SETS * TWIDDLES);                               \
-    if (WANTED >> bit & 1)                                                                                  \
-      rows(mode, shared, data, common, own, lanes, irregular, slab + offset + (ulong)groupIndex() * stride, \
-           otherSlab + otherOffset + (ulong)groupIndex() * otherStride);                                    \
+#define ROW_KERNEL(bit, name, mode)                                                                        \
+  KERNEL(GROUP_SIZE)                                                                                       \
+  name(GLOBAL Elem* data, const GLOBAL Elem* RESTRICT common, const GLOBAL Elem* RESTRICT own,             \
+       const GLOBAL Lanes* RESTRICT lanes, const GLOBAL uint* RESTRICT irregular, const GLOBAL Elem* slab, \
+       ulong offset, uint stride, GLOBAL Elem* otherSlab, ulong otherOffset, uint otherStride) {           \
+    LOCAL_ARRAY(Part, shared, LOCAL_PARTS + PARTS * TWIDDLE_SETS * TWIDDLES);                              \
+    if (WANTED >> bit & 1)                                                                                 \
+      rows(mode, shared, data, common, own, lanes, irregular, slab + offset + (ulong)rowGroup() * stride,  \
+           otherSlab + otherOffset + (ulong)rowGroup() * otherStride);                                     \
   }
 
 ROW_KERNEL(0, squareRows, SQUARES)

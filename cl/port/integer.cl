@@ -55,8 +55,33 @@ DEVICE uint word(ulong x, int which) {
 #endif
 }
 
-// The high word of (low, high) << shift.
-DEVICE uint funnel(uint low, uint high, int shift) { return shift ? high << shift | low >> (32 - shift) : high; }
+// The high word of (low, high) << shift, for a shift below 32.
+DEVICE uint funnel(uint low, uint high, uint shift) {
+#if NVIDIA_ARCH
+  asm("shf.l.wrap.b32 %0, %1, %0, %2;" : "+r"(high) : "r"(low), "r"(shift));
+  return high;
+#else
+  return shift ? high << shift | low >> (32 - shift) : high;
+#endif
+}
+
+// The word of x that starts at a bit from 1 to 32.
+DEVICE uint wordFrom(ulong x, uint bit) { return funnel(word(x, 0), word(x, 1), 32 - bit); }
+
+// a + (low, high), modulo 2^64.
+DEVICE ulong addPair(ulong a, uint low, uint high) {
+#if NVIDIA_ARCH
+  asm("{.reg .u32 a0, a1; mov.b64 {a0, a1}, %0; add.cc.u32 a0, a0, %1; addc.u32 a1, a1, %2; mov.b64 %0, {a0, a1};}"
+      : "+l"(a)
+      : "r"(low), "r"(high));
+  return a;
+#else
+  return a + (ulong)joinHalves(low, high);
+#endif
+}
+
+// a + b 2^shift, for a shift from 1 to 31.
+DEVICE ulong addShifted(ulong a, uint b, int shift) { return addPair(a, b << shift, b >> (32 - shift)); }
 
 // a += b, in three words.
 DEVICE void addWords(uint* a0, uint* a1, uint* a2, uint b0, uint b1, uint b2) {

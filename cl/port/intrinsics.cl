@@ -20,16 +20,19 @@ DEVICE uint maskAndSet(uint x, uint mask, uint bits) {
 #endif
 }
 
-// The low `bits` bits of x as a signed number, for fewer bits than a Word has.
-DEVICE Word lowSigned(long x, uint bits) {
-  if (sizeof(Word) == 8) return (long)((ulong)x << (64 - bits)) >> (64 - bits);
-  int low = (int)x;
+// The low `bits` bits of x as a signed number, for 1 to 31 bits.
+DEVICE int signExtend(uint x, uint bits) {
 #if NVIDIA_ARCH >= 70
-  asm("szext.wrap.s32 %0, %0, %1;" : "+r"(low) : "r"(bits));
-  return low;
+  asm("szext.wrap.s32 %0, %0, %1;" : "+r"(x) : "r"(bits));
+  return x;
 #else
-  return (int)((uint)low << (32 - bits)) >> (32 - bits);
+  return (int)(x << (32 - bits)) >> (32 - bits);
 #endif
+}
+
+// The same for fewer bits than a Word has.
+DEVICE Word lowSigned(long x, uint bits) {
+  return sizeof(Word) == 8 ? (long)((ulong)x << (64 - bits)) >> (64 - bits) : signExtend((uint)x, bits);
 }
 
 // x >> bits, likewise.

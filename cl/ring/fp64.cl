@@ -9,6 +9,7 @@
 #define PART_REGISTER "d"
 
 typedef double2 Elem;
+typedef Elem Factor;  // an element that is ready to multiply others by, as tables hold them
 typedef double Part;  // 8 bytes of an element, as they are moved
 typedef double Real;  // its real or its imaginary part
 
@@ -18,11 +19,15 @@ DEVICE Part partOf(Elem a, int which) { return realOf(a, which); }
 DEVICE void setPart(Elem* a, int which, Part part) { *a = which ? elem(a->x, part) : elem(part, a->y); }
 DEVICE Elem fromTable(IN_TABLE Part* parts) { return elem(parts[0], parts[1]); }
 DEVICE Elem zero(void) { return elem(0, 0); }
-DEVICE Elem tidy(Elem a) { return a; }  // after two levels of butterflies
+DEVICE Elem tidy(Elem a) { return a; }  // makes the output of a DFT fit to be the input of another
 DEVICE Elem add(Elem a, Elem b) { return elem(a.x + b.x, a.y + b.y); }
 DEVICE Elem sub(Elem a, Elem b) { return elem(a.x - b.x, a.y - b.y); }
 DEVICE Elem mul(Elem a, Elem b) { return elem(fma(a.x, b.x, -a.y * b.y), fma(a.x, b.y, a.y * b.x)); }
 DEVICE Elem conjugate(Elem a) { return elem(a.x, -a.y); }
+DEVICE Factor factorOf(Elem a) { return a; }
+DEVICE Elem elemOf(Factor w) { return w; }
+DEVICE Elem twiddled(Elem a, Factor w, bool inverse) { return mul(a, inverse ? conjugate(w) : w); }
+#define twiddledInline twiddled
 DEVICE Elem turn(Elem a) { return elem(a.y, -a.x); }  // times -i
 DEVICE Elem scale(double s, Elem a) { return elem(s * a.x, s * a.y); }
 DEVICE Elem addScaled(Elem a, double s, Elem b) { return elem(fma(s, b.x, a.x), fma(s, b.y, a.y)); }
@@ -33,10 +38,10 @@ DEVICE Elem conjugateIf(bool flip, Elem a) {
 }
 
 // a (1 + small), which rounds about once where a product of two roots rounds three times.
-DEVICE Elem mulNearOne(Elem a, Elem small) { return add(a, mul(a, small)); }
+DEVICE Elem mulNearOne(Elem a, Factor small) { return add(a, mul(a, small)); }
 
 // For two roots that are both held less one, from mulNearOne(a, b): (1 + a) (1 + b) - 1 = a (1 + b) + b.
-DEVICE Elem productNearOne(Elem product, Elem b) { return add(product, b); }
+DEVICE Elem productNearOne(Elem product, Factor b) { return add(product, b); }
 
 // (a, b) becomes a +- b exp(-2 pi i sixteenths / 16), for sixteenths below 8. Writing the root as c (1 + i t) leaves
 // six fused operations (Linzer and Feig, 1993).

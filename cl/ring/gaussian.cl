@@ -1,7 +1,7 @@
 // GF(q^2) for a Mersenne prime q, as the numbers x + i y modulo q. This file follows that of each field, whose FIELD
 // macro gives every name a suffix.
 //
-// `add`, `sub` and `butterfly` leave their results untidy. The others take and give tidy numbers.
+// `add`, `sub` and `butterfly` leave their results loose. The others give tidy numbers.
 typedef struct {
   FIELD(Residue) x, y;
 } FIELD(Gaussian);
@@ -25,11 +25,15 @@ DEVICE Gaussian FIELD(tidy)(Gaussian a) { return FIELD(gaussian)(FIELD(reduce)(a
 DEVICE Gaussian FIELD(conjugate)(Gaussian a) { return FIELD(gaussian)(a.x, FIELD(negative)(a.y)); }
 DEVICE Gaussian FIELD(turn)(Gaussian a) { return FIELD(gaussian)(a.y, FIELD(negative)(a.x)); }
 
-DEVICE Gaussian FIELD(mul)(Gaussian a, Gaussian b) {
-  return FIELD(gaussian)(FIELD(dot)(a.x, b.x, -1, a.y, b.y), FIELD(dot)(a.x, b.y, 1, a.y, b.x));
+DEVICE Gaussian FIELD(factors)(Gaussian a) { return FIELD(gaussian)(FIELD(factor)(a.x), FIELD(factor)(a.y)); }
+DEVICE Gaussian FIELD(values)(Gaussian f) { return FIELD(gaussian)(FIELD(value)(f.x), FIELD(value)(f.y)); }
+
+DEVICE Gaussian FIELD(mul)(Gaussian a, Gaussian factors, bool conjugated) {
+  FIELD(complexProduct)(&a.x, &a.y, factors.x, conjugated ? -1 : 1, factors.y);
+  return a;
 }
 
-// s a + sign t b, for real s and t.
+// s a + sign t b, for real factors s and t.
 DEVICE Gaussian FIELD(blend)(FIELD(Residue) s, Gaussian a, int sign, FIELD(Residue) t, Gaussian b) {
   return FIELD(gaussian)(FIELD(dot)(a.x, s, sign, b.x, t), FIELD(dot)(a.y, s, sign, b.y, t));
 }
@@ -39,22 +43,19 @@ DEVICE Gaussian FIELD(shrink)(Gaussian a, int halvings) {
   return FIELD(tidy)(FIELD(gaussian)(FIELD(rotate)(a.x, shift), FIELD(rotate)(a.y, shift)));
 }
 
-// a^2 - s, where s may be untidy up to 2 units.
+// a^2 - s, where both are tidy.
 DEVICE Gaussian FIELD(squareMinus)(Gaussian a, Gaussian s) {
-  const FIELD(Residue) cross = FIELD(dot)(a.x, a.y, 0, 0, 0);
-  const Gaussian square = FIELD(gaussian)(FIELD(dot)(a.x, a.x, -1, a.y, a.y), FIELD(plus)(cross, cross));
-  return FIELD(tidy)(FIELD(sub)(square, s));
+  FIELD(complexSquareMinus)(&a.x, &a.y, s.x, s.y);
+  return a;
 }
 
-// `root` is root number sixteenths % 4 of order 16. That of order 8 is (1 - i) / sqrt 2, and sqrt 2 is a power of two.
+// `root` has the factors of root number sixteenths % 4 of order 16. That of order 8 is (1 - i) / sqrt 2, and sqrt 2 is
+// a power of two. Unless the root is a quarter turn, b comes to at most 2 units.
 DEVICE void FIELD(butterfly)(Gaussian* a, Gaussian* b, int sixteenths, Gaussian root) {
   const Gaussian first = *a;
   Gaussian second = *b;
-  if (sixteenths % 2) second = FIELD(mul)(FIELD(tidy)(second), root);
-  if (sixteenths % 4 == 2) {
-    second = FIELD(gaussian)(FIELD(rotate)(FIELD(plus)(second.x, second.y), FIELD_BITS / 2),
-                             FIELD(rotate)(FIELD(minus)(second.y, second.x), FIELD_BITS / 2));
-  }
+  if (sixteenths % 2) second = FIELD(mul)(second, root, false);
+  if (sixteenths % 4 == 2) FIELD(eighthTurn)(&second.x, &second.y);
   if (sixteenths < 4) {
     *a = FIELD(add)(first, second);
     *b = FIELD(sub)(first, second);

@@ -1,6 +1,8 @@
 // Between integer words and weighted residues; fp64_weights.cl explains the operations.
 //
 // Modulo 2^k - 1 the number 2 has order k, so its n-th root is a power of two and every weight is a rotation.
+//
+// From the prelude: LONG_WORDS, whether every word has more than 32 bits. Carries then take far fewer shifts.
 #define NO_ROUNDOFF 0
 
 typedef long Multiplier;
@@ -36,7 +38,7 @@ DEVICE Carry fromInteger(long n, Unit unit) { return n; }
 
 DEVICE Real weigh(Digit word, Weight a, Weight b, Unit unit) {
   const Weight weight = combine(a, b, unit.wrap);
-  const Real x = {reduce61(rotate61(word, weight.up61)) AND_PAIRED(rotate31(residue31(word), weight.up31))};
+  const Real x = {rotateSmall61(word, weight.up61) AND_PAIRED(rotate31(residue31(word, 0), weight.up31))};
   return x;
 }
 
@@ -47,17 +49,22 @@ typedef struct {
 } Integer;
 
 // The one nearest to zero that has the residues of x, once they are rotated. M61 is -1/2 modulo M31.
-BULKY Integer integerOf(Real x, uint shift61, uint shift31) {
+DEVICE Integer integerOf(Real x, uint shift61, uint shift31) {
   Integer n = {reduce61(rotate61(x.large, shift61)), 0};
   if (PARTS == 3) {
-    const uint gap = minus31(residue31(n.large), rotate31(x.small, shift31)), doubled = plus31(gap, gap);
-    n.multiple = doubled >> 30 ? doubled - M31 : doubled;
+    const uint doubled = minus31(residue31(n.large, 1), rotate31(x.small, shift31 + 1));
+    n.multiple = doubled - (doubled >> 30) * M31;
   }
   return n;
 }
 
 DEVICE Carry split(Carry sum, Unit own, Unit next, Digit* digit) {
   const uint bits = next.bit - own.bit;
+  if (LONG_WORDS) {
+    const int high = signExtend(word(sum, 1), bits % 32);
+    *digit = joinHalves(word(sum, 0), high);
+    return ((int)word(sum, 1) >> bits % 32) + (int)((uint)high >> 31);
+  }
   *digit = lowSigned(sum, bits);
   return shiftDown(sum, bits) + (sizeof(Word) == 8 ? (ulong)*digit >> 63 : (uint)*digit >> 31);
 }
@@ -68,7 +75,11 @@ DEVICE Carry unweigh(Real x, Weight a, Weight b, Unit own, Unit next, Multiplier
   const Weight weight = combine(a, b, own.wrap);
   const Integer n = integerOf(x, weight.down61, weight.down31);
   *roundoff = max(*roundoff, (int)abs(PARTS == 3 ? n.multiple : 4 * (int)word(n.large, 1)));
-  const long high = PARTS == 3 ? signedMultiplyAdd(n.multiple, (int)times, 0) : 0;  // in units of 2^61
-  return split(n.large * (uint)times - high + carry, own, next, digit) +
-         (long)((ulong)high << (61 - next.bit + own.bit));
+  const long low = n.large * (uint)times + carry;
+  if (PARTS == 2) return split(low, own, next, digit);
+
+  const long rest = split(signedMultiplyAdd(n.multiple, -(int)times, low), own, next, digit);
+  const uint shift = 61 - next.bit + own.bit;
+  return LONG_WORDS ? signedMultiplyAdd(n.multiple, (uint)times << shift, rest)
+                    : rest + (long)((ulong)signedMultiplyAdd(n.multiple, (int)times, 0) << shift);
 }

@@ -13,13 +13,13 @@ double maxBitsPerWord(u32 words, NumberType type) {
   return (modulusBits - std::log2(20 * 0.266 * std::sqrt(words))) / 2;
 }
 
-std::optional<u32> carrySpread(const Plan& plan, u32 exponent, double headroomBits) {
+std::optional<CarryShape> carryShape(const Plan& plan, u32 exponent, double headroomBits) {
   // A carry is about sqrt(words) times a word, more with the factor 3 of P-1 and with sums of products.
   const double excessBits = std::log2(plan.words()) / 2 + 1.5 + 2 * headroomBits;
   const double bits = static_cast<double>(exponent) / plan.words();
   const u32 widest = plan.columns.sequences == 1 ? 1 : 3;
   if (bits < 4 || widest * bits < excessBits) return std::nullopt;
-  return bits >= excessBits ? 1 : widest;
+  return CarryShape{.spread = bits >= excessBits ? 1 : widest, .longWords = exponent / plan.words() > 32};
 }
 
 }  // namespace nightjar

@@ -63,7 +63,7 @@ CorrelatorShape CorrelatorShape::forInputs(u32 inputs, const Capabilities& devic
   return best;
 }
 
-Source CorrelatorShape::source(u32 slabs) const {
+Source CorrelatorShape::source(u32 slabs, u32 piece) const {
   std::string parameters = "GLOBAL Elem* slab0";
   std::string names = "slab0";
   for (u32 i = 1; i < slabs; ++i) {
@@ -71,7 +71,7 @@ Source CorrelatorShape::source(u32 slabs) const {
     names += fmt::format(", slab{}", i);
   }
   Source source =
-      transformSource(type,
+      transformSource(type, piece,
                       define({{"OUTER_RADIX", outer},
                               {"MID_RADIX", mid},
                               {"INNER_RADIX", inner},
@@ -102,7 +102,7 @@ Correlator::Correlator(Device& device, const SpectrumStore& spectra, u32 mostInp
   std::vector<std::future<std::unique_ptr<Program>>> programs;
   programs.reserve(sizes_.size());
   for (const Size& size : sizes_) {
-    const Source source = size.shape.source(static_cast<u32>(spectra.slabs().size()));
+    const Source source = size.shape.source(static_cast<u32>(spectra.slabs().size()), spectra.piece());
     programs.push_back(std::async(std::launch::async, [&device, source] { return device.compile(source); }));
   }
   for (std::size_t i = 0; i < sizes_.size(); ++i) {

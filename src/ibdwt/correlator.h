@@ -22,7 +22,7 @@ struct CorrelatorShape {
   u32 groupSize() const { return points * outer * mid; }
   u32 localElems() const { return groupSize() * (inner | 1); }
   u32 localBytes() const { return localElems() * (whole ? elemBytes(type) : 8); }
-  Source source(u32 slabs) const;
+  Source source(u32 slabs, u32 piece) const;
 };
 
 class Correlator {

@@ -14,6 +14,8 @@ struct Gaussian {
 
   bool operator==(const Gaussian&) const = default;
 
+  Gaussian operator+(const Gaussian& b) const { return {(x + b.x) % q, (y + b.y) % q}; }
+  Gaussian operator-(const Gaussian& b) const { return {(x + q - b.x) % q, (y + q - b.y) % q}; }
   Gaussian operator*(const Gaussian& b) const {
     return {static_cast<u64>((Wide{x} * b.x + Wide{q - y} * b.y) % q),
             static_cast<u64>((Wide{x} * b.y + Wide{y} * b.x) % q)};

@@ -183,7 +183,7 @@ std::unique_ptr<Engine> GpuEngineSource::build(const Plan& plan, const Demand& d
     throw Error(Status::memory, "M{} needs {} MiB of device memory and {} MiB are left; see -maxAlloc", demand.exponent,
                 mebibytes(bytes), device_.availableBytes() / mebibyte);
   }
-  const TransformKernels kernels(device_, plan, carrySpread(plan, demand.exponent, demand.headroomBits).value(),
+  const TransformKernels kernels(device_, plan, carryShape(plan, demand.exponent, demand.headroomBits).value(),
                                  needs.spectra > 0);
   auto engine = std::make_unique<GpuEngine>(device_, kernels, demand.exponent, needs, fused);
   const KnownAnswer answer = checkKnownAnswer(*engine, needs);

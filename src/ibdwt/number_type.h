@@ -20,6 +20,7 @@ constexpr u32 oddOrders = 63;
 
 constexpr bool isExact(NumberType type) { return type != NumberType::fp64; }
 constexpr u32 elemParts(NumberType type) { return type == NumberType::m31m61 ? 3 : 2; }  // of 8 bytes
+constexpr u32 fieldsOf(NumberType type) { return elemParts(type) - 1; }
 constexpr u32 elemBytes(NumberType type) { return 8 * elemParts(type); }
 constexpr u32 wordBytes(NumberType type) { return type == NumberType::m31m61 ? 8 : 4; }
 

@@ -28,8 +28,23 @@ u32 Pass::midSequences() const {
   return held;
 }
 
-u32 Plan::place(u32 pair, u32 side, u32 column) const {
-  const u32 piece = columns.sequences;
+// Neighbouring columns would move by different amounts, and so split the pieces that have several.
+u32 Plan::middleShift() const {
+  if (conjugationInverts(type(), middle) || !conjugationInverts(type(), rows.length()) || columns.sequences > 1)
+    return 0;
+  u32 shift = 0;
+  while (shift * rows.length() % oddPart(middle) != 1) shift += middle / oddPart(middle);
+  return shift;
+}
+
+// A middle pass can widen the pieces as far as each of its groups holds whole ones.
+u32 Plan::rowColumns() const {
+  const bool widens = middle > 1 && rows.mid * rows.inner % 4 == 0 && middleGroupSize % (2 * 4 * tilePairs) == 0;
+  return widens ? 4 : columns.sequences;
+}
+
+u32 Plan::rowPlace(u32 pair, u32 side, u32 column) const {
+  const u32 piece = rowColumns();
   return pair / tilePairs * (2 * width() * tilePairs) + column / piece * (2 * piece * tilePairs) +
          pair % tilePairs * (2 * piece) + side * piece + column % piece;
 }

@@ -63,13 +63,22 @@ struct Plan {
   u32 regularRowGroups() const { return pairs() * middle; }
   u32 rowGroups() const { return regularRowGroups() + (isExact(type()) ? oddPart(middle) : 1); }  // see twiddles.cpp
   u64 spectrumPoints() const { return u64{rowGroups()} * rows.points(); }
-  u32 place(u32 pair, u32 side, u32 column) const;
+  u32 middleGroups() const {
+    return fieldsOf(type()) * pairs() / tilePairs *
+           static_cast<u32>(ceilDiv(2 * tilePairs * rows.length(), middleGroupSize));
+  }
+  u32 middleLocalBytes() const { return middle * 2 * tilePairs * elemBytes(type()); }
+  u32 middleShift() const;  // see cl/pass/middle.cl
+  u32 rowColumns() const;   // in a piece of the row pass's layout
+  u32 rowPlace(u32 pair, u32 side, u32 column) const;
 
   bool operator==(const Plan&) const = default;
 };
 
 // The twiddles that a group keeps in local memory; cl/pass/row_twiddles.cl and column_stages.cl have their order.
-inline u32 twiddleSets(const Plan& plan) { return conjugationInverts(plan.type(), plan.width()) ? 1 : 2; }
+inline u32 twiddleSets(const Plan& plan) {
+  return conjugationInverts(plan.type(), plan.width()) || plan.middleShift() != 0 ? 1 : 2;
+}
 inline u32 rowTwiddles(const Pass& rows) {  // at most
   return (isExact(rows.type) ? 2 : 1) * (rows.outer * (1 + rows.mid + rows.inner) + rows.inner * rows.mid);
 }

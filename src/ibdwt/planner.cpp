@@ -23,7 +23,7 @@ bool isOffered(const Plan& plan) {
 
 }  // namespace
 
-bool Demand::carriesFit(const Plan& plan) const { return carrySpread(plan, exponent, headroomBits).has_value(); }
+bool Demand::carriesFit(const Plan& plan) const { return carryShape(plan, exponent, headroomBits).has_value(); }
 
 double Demand::spareBits(u32 words, NumberType type) const {
   return maxBitsPerWord(words, type) - headroomBits - static_cast<double>(exponent) / words;
@@ -83,8 +83,9 @@ std::vector<RankedPlan> Planner::between(double minWords, double maxWords) const
 }
 
 Plan Planner::complete(Plan plan) const {
-  // A column group then reads 256 to 512 bytes at a stretch.
-  const auto miss = [&](u32 pairs) { return std::abs(std::log2(pairs / (plan.columns.sequences == 4 ? 4.0 : 8.0))); };
+  // A column group then reads 256 to 512 bytes at a stretch. A middle pass prefers fewer pairs, and so fewer twiddles.
+  const double wanted = plan.columns.sequences == 4 || plan.middle > 1 ? 4 : 8;
+  const auto miss = [&](u32 pairs) { return std::abs(std::log2(pairs / wanted)); };
   for (u32 pairs = 2; pairs <= 16; ++pairs) {
     if (plan.pairsPerPoint() % pairs == 0 && miss(pairs) < miss(plan.tilePairs)) plan.tilePairs = pairs;
   }

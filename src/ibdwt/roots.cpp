@@ -49,23 +49,35 @@ std::vector<Gaussian<Bits>> rootsInField(u32 order, const std::vector<Root>& wan
 }
 
 template <u32 Bits>
-std::vector<Gaussian<Bits>> oddFactorsInField(u32 radix) {
+std::vector<Gaussian<Bits>> seventhsInField() {
   using Field = Gaussian<Bits>;
   std::vector<Field> all;
-  for (u32 k = 0; k < radix; ++k) {
-    const u64 w = Field::root(k, radix).x;
-    const u64 inverse = Field::root(radix - k, radix).x;
-    all.push_back(Field{(w + inverse) % Field::q, (w + Field::q - inverse) % Field::q} * Field::inverseOf(2));
+  Field mean;
+  for (const u32 k : {1U, 2U, 4U}) {
+    const Field u = Field::root(k, 7);
+    const Field inverse = Field::root(7 - k, 7);
+    all.push_back(Field{(u + inverse).x, (u - inverse).x} * Field::inverseOf(2));
+    mean = mean + all.back() * Field::inverseOf(3);
   }
+  for (Field& each : all) each = each - mean;
+  all.push_back(mean);
   return all;
 }
 
-Table interleave(NumberType type, const std::vector<Gaussian<61>>& large, const std::vector<Gaussian<31>>& small) {
-  const auto balanced = [](u64 x) { return x > Gaussian<61>::q / 2 ? x - Gaussian<61>::q : x; };
+// As cl/ring/m61.cl holds a residue, and a factor.
+u64 part61(u64 x, Held held) {
+  constexpr u64 q = Gaussian<61>::q;
+  if (held == Held::asElems) return x > q / 2 ? x - q : x;
+  const u64 lifted = (x + (u64{1} << 60) + (1U << 30)) % q;
+  return static_cast<u32>(lifted % (1U << 31) - (1U << 30)) | ((lifted >> 31) - (1U << 29)) << 32;
+}
+
+Table interleave(NumberType type, const std::vector<Gaussian<61>>& large, const std::vector<Gaussian<31>>& small,
+                 Held held) {
   Table table;
   for (std::size_t i = 0; i < large.size(); ++i) {
-    table.insert(table.end(), {balanced(large[i].x), balanced(large[i].y)});
-    if (type == NumberType::m31m61) table.push_back(small[i].x | small[i].y << 32);
+    table.insert(table.end(), {part61(large[i].x, held), part61(large[i].y, held)});
+    if (type == NumberType::m31m61) table.push_back((small[i].x | small[i].y << 32) * (held == Held::asElems ? 1 : 2));
   }
   return table;
 }
@@ -77,9 +89,9 @@ Precise root(u64 k, u64 order) {
   return std::polar(1.0L, -2 * std::numbers::pi_v<long double> * turns);
 }
 
-Table tabulate(NumberType type, u32 order, const std::vector<Root>& roots, u32 divisor) {
+Table tabulate(NumberType type, u32 order, const std::vector<Root>& roots, u32 divisor, Held held) {
   if (!isExact(type)) return tabulateDoubles(order, roots, divisor);
-  return interleave(type, rootsInField<61>(order, roots, divisor), rootsInField<31>(order, roots, divisor));
+  return interleave(type, rootsInField<61>(order, roots, divisor), rootsInField<31>(order, roots, divisor), held);
 }
 
 std::vector<Root> firstRoots(u32 count) {
@@ -102,8 +114,8 @@ void appendBackward(std::vector<Root>& roots, u32 order) {
   }
 }
 
-Table oddDftFactors(NumberType type, u32 radix) {
-  return interleave(type, oddFactorsInField<61>(radix), oddFactorsInField<31>(radix));
+Table seventhFactors(NumberType type) {
+  return interleave(type, seventhsInField<61>(), seventhsInField<31>(), Held::asFactors);
 }
 
 }  // namespace nightjar

@@ -25,7 +25,10 @@ struct Root {
   Form form = plain;
 };
 
-Table tabulate(NumberType type, u32 order, const std::vector<Root>& roots, u32 divisor = 1);
+enum class Held { asFactors, asElems };  // which differ only in the integer types
+
+Table tabulate(NumberType type, u32 order, const std::vector<Root>& roots, u32 divisor = 1,
+               Held held = Held::asFactors);
 
 // The first `count` roots of an order.
 std::vector<Root> firstRoots(u32 count);
@@ -36,7 +39,7 @@ u32 oddNegator(u32 order);
 // Appends, for each root, the one whose conjugate is its inverse in an integer transform.
 void appendBackward(std::vector<Root>& roots, u32 order);
 
-// The ODD_DFT of cl/ring/integer.cl for one radix.
-Table oddDftFactors(NumberType type, u32 radix);
+// The SEVENTHS of cl/ring/integer_odd.cl.
+Table seventhFactors(NumberType type);
 
 }  // namespace nightjar

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <bit>
+#include <numeric>
 
 #include "ibdwt/shapes.h"
 
@@ -39,11 +40,9 @@ std::string defineWord(NumberType type) {
 std::string integerPrelude(NumberType type) {
   std::string text = type == NumberType::m31m61 ? "#define PAIRED(code) code\n#define AND_PAIRED(code) , code\n"
                                                 : "#define PAIRED(code)\n#define AND_PAIRED(code)\n";
-  text += fmt::format("TABLE ulong ODD_DFT[4][9][{}] = {{", elemParts(type));
-  for (u32 radix = 3; radix <= 9; radix += 2) {
-    text += "{" + (hasRoots(type, radix) ? literals(type, oddDftFactors(type, radix)) : "{0}") + "},";
-  }
-  return text + "};\n" + defineTable("SIXTEENTHS", type, tabulate(type, 16, firstRoots(4)));
+  return text + defineTable("SEVENTHS", type, seventhFactors(type)) +
+         defineTable("NINTHS", type, tabulate(type, 9, firstRoots(5))) +
+         defineTable("SIXTEENTHS", type, tabulate(type, 16, firstRoots(4)));
 }
 
 std::string fp64Prelude() {
@@ -69,11 +68,12 @@ std::string defineStage(const char* name, u32 radix, u32 sequences, const StageS
                      stage.lanes.size(), stage.stride, twiddles);
 }
 
-std::string defineLayout(const Plan& plan) {
+std::string defineLayout(const Plan& plan, u32 columns) {
   return define({{"WIDTH", plan.width()},
-                 {"COLUMNS", plan.columns.sequences},
+                 {"COLUMNS", columns},
                  {"TILE_PAIRS", plan.tilePairs},
-                 {"KEEP", plan.keep}});
+                 {"KEEP", plan.keep},
+                 {"SHIFT", plan.middleShift()}});
 }
 
 std::string definePass(const Pass& pass, const Schedule& schedule, u32 outerTwiddles, u32 midTwiddles) {
@@ -95,12 +95,13 @@ std::string defineTable(const char* name, NumberType type, const Table& table) {
                      literals(type, table));
 }
 
-Source transformSource(NumberType type, const std::string& prelude, const std::vector<std::string>& files) {
-  Source source{prelude + defineWord(type) + (isExact(type) ? integerPrelude(type) : fp64Prelude()),
+Source transformSource(NumberType type, u32 piece, const std::string& prelude, const std::vector<std::string>& files) {
+  Source source{prelude + define({{"BLOCK", std::gcd(piece, 16U)}}) + defineWord(type) +
+                    (isExact(type) ? integerPrelude(type) : fp64Prelude()),
                 {"cl/ring/fp64.cl"}};
   if (isExact(type)) {
-    source.files = {"cl/port/integer.cl", "cl/ring/m61.cl",      "cl/ring/gaussian.cl",
-                    "cl/ring/m31.cl",     "cl/ring/gaussian.cl", "cl/ring/integer.cl"};
+    source.files = {"cl/port/integer.cl",  "cl/ring/m61.cl",     "cl/ring/gaussian.cl",   "cl/ring/m31.cl",
+                    "cl/ring/gaussian.cl", "cl/ring/integer.cl", "cl/ring/integer_odd.cl"};
   }
   source.files.insert(source.files.end(),
                       {"cl/port/memory.cl", "cl/port/intrinsics.cl", "cl/port/team.cl", "cl/fft/radix.cl"});
@@ -108,16 +109,19 @@ Source transformSource(NumberType type, const std::string& prelude, const std::v
   return source;
 }
 
-Source columnSource(const Plan& plan, const Schedule& schedule, u32 spread, const Capabilities& device, u32 wanted) {
+Source columnSource(const Plan& plan, const Schedule& schedule, CarryShape carry, const Capabilities& device,
+                    u32 wanted) {
   // A poll takes a trip to the cache on a GPU and nanoseconds on a CPU: either way, a few seconds of waiting.
   const u32 patience = device.gpu ? 1U << 22 : 1U << 30;
   const MailShape mail = mailShape(plan, device);
   Source source = transformSource(
-      plan.type(),
-      defineLayout(plan) + definePass(plan.columns, schedule, plan.pairsPerPoint() + 1, plan.columns.inner) +
+      plan.type(), plan.rows.points(),
+      defineLayout(plan, plan.columns.sequences) +
+          definePass(plan.columns, schedule, plan.pairsPerPoint() + 1, plan.columns.inner) +
           define({{"TILES", plan.tiles()},
                   {"WANTED", wanted},
-                  {"SPREAD", spread},
+                  {"SPREAD", carry.spread},
+                  {"LONG_WORDS", u32{carry.longWords}},
                   {"PATIENCE", patience},
                   {"DIRECT", directPowers(plan.columns)},
                   {"TABULATED", tabulatedPowers(plan.columns)},
@@ -133,8 +137,8 @@ Source columnSource(const Plan& plan, const Schedule& schedule, u32 spread, cons
 Source rowSource(const Plan& plan, const Schedule& schedule, u32 wanted) {
   const u32 order = 2 * plan.rows.inner;
   Source source =
-      transformSource(plan.type(),
-                      defineLayout(plan) + definePass(plan.rows, schedule, 1, plan.rows.outer) +
+      transformSource(plan.type(), plan.rows.points(),
+                      defineLayout(plan, plan.rowColumns()) + definePass(plan.rows, schedule, 1, plan.rows.outer) +
                           define({{"WANTED", wanted},
                                   {"GROUPS", plan.rowGroups()},
                                   {"PAIRS", plan.pairs()},
@@ -147,15 +151,21 @@ Source rowSource(const Plan& plan, const Schedule& schedule, u32 wanted) {
   return source;
 }
 
-Source middleSource(const Plan& plan) {
-  return transformSource(
-      plan.type(),
-      defineLayout(plan) + define({{"GROUP_SIZE", middleGroupSize},
-                                   {"HEIGHT", plan.height()},
-                                   {"MIDDLE", plan.middle},
-                                   {"ODD_MIDDLE", conjugationInverts(plan.type(), plan.middle) ? 0 : 1},
-                                   {"LENGTH", plan.rows.length()}}),
-      {"cl/pass/layout.cl", "cl/pass/middle.cl"});
+Source middleSource(const Plan& plan, const Capabilities& device) {
+  const u64 bandBytes = plan.arrayBytes() / (plan.pairs() / plan.tilePairs);
+  Source source = transformSource(plan.type(), plan.rows.points(),
+                                  defineLayout(plan, plan.columns.sequences) +
+                                      define({{"GROUP_SIZE", middleGroupSize},
+                                              {"HEIGHT", plan.height()},
+                                              {"MIDDLE", plan.middle},
+                                              {"AHEAD", static_cast<u32>(device.cacheBytes / 6 / bandBytes)},
+                                              {"ROW_COLUMNS", plan.rowColumns()},
+                                              {"ODD_MIDDLE", conjugationInverts(plan.type(), plan.middle) ? 0 : 1},
+                                              {"LENGTH", plan.rows.length()}}),
+                                  {"cl/pass/layout.cl", "cl/pass/middle.cl"});
+  if (isExact(plan.type()) && device.nvidiaArchitecture != 0)
+    source.maxRegisters = plan.middle > 18 ? 168 : std::has_single_bit(plan.middle) ? 96 : 128;
+  return source;
 }
 
 Source wordSource(NumberType type) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "device/device.h"
+#include "ibdwt/capacity.h"
 #include "ibdwt/roots.h"
 #include "ibdwt/schedule.h"
 
@@ -18,14 +19,14 @@ std::string define(std::initializer_list<std::pair<const char*, u32>> constants)
 // For `fromTable`.
 std::string defineTable(const char* name, NumberType type, const Table& table);
 
-// The number type and its DFTs, for kernels outside the passes too.
-Source transformSource(NumberType type, const std::string& prelude, const std::vector<std::string>& files);
+// The number type and its DFTs, for kernels outside the passes too. `piece` is that of the spectra.
+Source transformSource(NumberType type, u32 piece, const std::string& prelude, const std::vector<std::string>& files);
 
-// `spread` is the number of words that are normalised when a carry arrives. `wanted` has a bit for each kernel to
-// be built; see cl/pass/columns.cl and rows.cl.
-Source columnSource(const Plan& plan, const Schedule& schedule, u32 spread, const Capabilities& device, u32 wanted);
+// `wanted` has a bit for each kernel to be built; see cl/pass/columns.cl and rows.cl.
+Source columnSource(const Plan& plan, const Schedule& schedule, CarryShape carry, const Capabilities& device,
+                    u32 wanted);
 Source rowSource(const Plan& plan, const Schedule& schedule, u32 wanted);
-Source middleSource(const Plan& plan);
+Source middleSource(const Plan& plan, const Capabilities& device);
 Source wordSource(NumberType type);
 
 }  // namespace nightjar

@@ -25,10 +25,10 @@ u64 boxBytes(const Plan& plan) {
 
 }  // namespace
 
-TransformKernels::TransformKernels(Device& device, const Plan& plan, u32 spread, bool spectra)
+TransformKernels::TransformKernels(Device& device, const Plan& plan, CarryShape carry, bool spectra)
     : plan(plan),
       columnSchedule(scheduleColumns(plan.columns)),
-      rowSchedule(scheduleRows(plan.rows, plan.columns.sequences)) {
+      rowSchedule(scheduleRows(plan.rows, plan.rowColumns())) {
   // Integer kernels are several times longer, so a GPU gets a program for each, and they are built side by side.
   const bool apart = isExact(plan.type()) && device.capabilities().gpu;
   const auto start = [&](u32 count, const std::function<Source(u32 wanted)>& source) {
@@ -43,8 +43,8 @@ TransformKernels::TransformKernels(Device& device, const Plan& plan, u32 spread,
   };
   const auto laterRows = start(spectra ? 6 : 1, [&](u32 wanted) { return rowSource(plan, rowSchedule, wanted); });
   const auto laterColumns =
-      start(2, [&](u32 wanted) { return columnSource(plan, columnSchedule, spread, device.capabilities(), wanted); });
-  if (plan.middle > 1) middle = device.compile(middleSource(plan));
+      start(2, [&](u32 wanted) { return columnSource(plan, columnSchedule, carry, device.capabilities(), wanted); });
+  if (plan.middle > 1) middle = device.compile(middleSource(plan, device.capabilities()));
   for (const auto& program : laterColumns) columns.push_back(program.get());
   for (const auto& program : laterRows) rows.push_back(program.get());
 }
@@ -93,8 +93,8 @@ Transform::Transform(Device& device, const TransformKernels& kernels, u32 expone
   rowOwn_ = device.upload(twiddles.rowOwn);
   irregular_ = device.upload(twiddles.irregular);
   if (kernels.middle) {
-    forwardMiddle_ = kernels.middle->kernel("forwardMiddle", middleGroupSize, 0);
-    inverseMiddle_ = kernels.middle->kernel("inverseMiddle", middleGroupSize, 0);
+    forwardMiddle_ = kernels.middle->kernel("forwardMiddle", middleGroupSize, plan_.middleLocalBytes());
+    inverseMiddle_ = kernels.middle->kernel("inverseMiddle", middleGroupSize, plan_.middleLocalBytes());
     middleTwiddles_ = device.upload(twiddles.middle);
   }
 }
@@ -147,8 +147,7 @@ void Transform::runRows(Kernel& kernel, SpectrumPlace spectrum, SpectrumPlace ot
 
 void Transform::runMiddle(Kernel* kernel) {
   if (kernel == nullptr) return;
-  device_.launch(*kernel, static_cast<u32>(ceilDiv(plan_.points() / plan_.middle, middleGroupSize)), *data_,
-                 *middleTwiddles_);
+  device_.launch(*kernel, plan_.middleGroups(), *data_, *middleTwiddles_);
 }
 
 void Transform::leaveWith(Memory& words, const Affine& affine, const std::vector<std::byte>& steps) {

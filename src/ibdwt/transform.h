@@ -2,6 +2,7 @@
 #pragma once
 
 #include "device/device.h"
+#include "ibdwt/capacity.h"
 #include "ibdwt/schedule.h"
 #include "ibdwt/spectrum_store.h"
 #include "ibdwt/weights.h"
@@ -11,7 +12,7 @@ namespace nightjar {
 // The compiled kernels of a plan. Making them touches no queue, so several plans may be built at once.
 struct TransformKernels {
   // Without `spectra`, the row kernels but that for squaring may be missing.
-  TransformKernels(Device& device, const Plan& plan, u32 spread, bool spectra = true);
+  TransformKernels(Device& device, const Plan& plan, CarryShape carry, bool spectra = true);
 
   Plan plan;
   Schedule columnSchedule, rowSchedule;

@@ -47,7 +47,7 @@ std::vector<Plan> otherLayouts(const Plan& plan) {
 }
 
 TransformKernels kernelsToTime(Device& device, const Plan& plan, const Demand& demand) {
-  return {device, plan, carrySpread(plan, demand.exponent, demand.headroomBits).value(), false};
+  return {device, plan, carryShape(plan, demand.exponent, demand.headroomBits).value(), false};
 }
 
 // Compiles a few plans ahead on other threads.

@@ -55,9 +55,11 @@ class TwiddleMaker {
 
   std::vector<Root> middle() const {
     std::vector<Root> table;
-    for (u64 d = 0; d < plan_.middle; ++d) {
-      for (u32 row = 0; row < plan_.height(); ++row)
-        table.push_back(at(d * twist(row / 2, row % 2) * plan_.rows.length()));
+    for (u32 band = 0; band < plan_.height(); band += 2 * plan_.tilePairs) {
+      for (u64 d = 0; d < plan_.middle; ++d) {
+        for (u32 row = band; row < band + 2 * plan_.tilePairs; ++row)
+          table.push_back(at(d * rowTwist(row / 2, row % 2, 0) * plan_.rows.length()));
+      }
     }
     return table;
   }
@@ -85,10 +87,13 @@ class TwiddleMaker {
     for (u32 group = 0; group < plan_.rowGroups(); ++group) {
       const bool irregular = group % plan_.pairsPerPoint() == 0 || group >= plan_.regularRowGroups();
       const u64 k = irregular ? u64{*nextIrregular++} * plan_.pairsPerPoint()
-                              : twist(group % plan_.pairs(), 0) + group / plan_.pairs() * plan_.height();
-      for (u64 d = 0; d < pass.outer; ++d) table.push_back(at(d * k * pass.mid * pass.inner));
-      for (u64 d = 0; d < pass.mid; ++d) table.push_back({2 * d * k * pass.inner, Root::nearOne});
-      for (u64 d = 0; d < pass.inner; ++d) table.push_back({inner(d, k), Root::nearOne});
+                              : rowTwist(group % plan_.pairs(), 0, group / plan_.pairs());
+      const u64 kept = withoutOddPart(k, plan_.points());
+      const u64 odd = k + plan_.points() - kept;
+      for (u64 d = 0; d < pass.outer; ++d) table.push_back(at(d == 0 ? odd : d * kept * pass.mid * pass.inner));
+      for (u64 d = 0; d < pass.mid; ++d)
+        table.push_back({2 * (d == 0 ? (plan_.points() - 1) * odd : d * kept * pass.inner), Root::nearOne});
+      for (u64 d = 0; d < pass.inner; ++d) table.push_back({inner(d, d == 0 ? k : kept), Root::nearOne});
     }
     return table;
   }
@@ -105,9 +110,9 @@ class TwiddleMaker {
     for (u32 cut = 0; cut < plan_.middle; ++cut) {
       for (u32 pair = 0; pair < plan_.pairs(); pair += every) {
         for (u32 side = 0; side < 2; ++side) {
-          const u32 k = (twist(pair, side) + cut * plan_.height()) / every;
+          const u32 k = rowTwist(pair, side, cut) / every;
           const u32 frequency = side == 0 ? k : mirrorOf(k);
-          const u32 place = plan_.place(pair, side, cut * plan_.rows.length()) << 2;
+          const u32 place = plan_.rowPlace(pair, side, cut * plan_.rows.length()) << 2;
           const u32 mirror = mirrorOf(frequency);
           if (frequency <= mirror) entry(frequency)[0] = place | side << 1;
           if (mirror <= frequency) entry(mirror)[1] = place | (1 - side) << 1 | u32{mirror == frequency};
@@ -133,6 +138,18 @@ class TwiddleMaker {
     const u32 perPoint = plan_.pairsPerPoint();
     const u32 thread = (pair % perPoint * 2 + side) * plan_.columns.sequences;
     return columns_.outer.lanes[thread].frequency + pair / perPoint * 2 * perPoint;
+  }
+
+  // Where the middle pass shifts: the number that is k modulo the power of two in `order`, and 0 modulo its odd part.
+  u64 withoutOddPart(u64 k, u64 order) const {
+    const u32 odd = plan_.middleShift() != 0 ? oddPart(plan_.middle) : 1;
+    while (k % odd != 0) k += order / odd;
+    return k % order;
+  }
+
+  // Of one of the rows that the middle pass cuts a row into.
+  u32 rowTwist(u32 pair, u32 side, u32 cut) const {
+    return static_cast<u32>((withoutOddPart(twist(pair, side), rowCount()) + u64{cut} * plan_.height()) % rowCount());
   }
 
   const Plan& plan_;
@@ -169,7 +186,7 @@ Twiddles makeTwiddles(const Plan& plan, const Schedule& columns, const Schedule&
           .rowLanes = packLanes(plan.rows, rows, [](u32) { return 0U; }),
           .columns = table(maker.columns()),
           .middle = std::move(middle),
-          .rowCommon = table(common),
+          .rowCommon = tabulate(plan.type(), plan.words(), common, 1, Held::asElems),
           .rowOwn = table(own, plan.rows.length()),
           .irregular = maker.irregular()};
 }

@@ -33,7 +33,7 @@ TEST_P(Correlation, AgreesWithGmpInPlaceAndAcrossSlabs) {
   // The spectra span several allocations, as they do on a large card.
   device.claimed().maxAllocationBytes = 100 * plan.spectrumPoints() * elemBytes(plan.type());
   const auto exponent = static_cast<u32>((maxBitsPerWord(plan.words(), plan.type()) - 2.5) * plan.words()) | 1;
-  const TransformKernels kernels(device, plan, carrySpread(plan, exponent, 2.5).value());
+  const TransformKernels kernels(device, plan, carryShape(plan, exponent, 2.5).value());
   const Needs needs{.spectra = 290, .correlation = 200};
   GpuEngine gpu(device, kernels, exponent, needs, false);
   GmpEngine exact(exponent, needs);

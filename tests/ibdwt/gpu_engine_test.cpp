@@ -19,10 +19,11 @@ const std::array<std::string, 6> testPlans{
     "c1x9.1.10r0w-m1-r12.1.2r0w-t5k16",  "c4x14.8.2r0w-m1-r15.1.4r0w-t2k16", "c2x16.1.2r0w-m48-r21.1.2r0w-t1k16",
 };
 
-// The same for the integer transforms, with every odd radix.
-const std::array<std::string, 3> integerPlans{"m31m61-c2x16.1.2r0h-m2-r7.3.2r0h-t1k16",
-                                              "m61-c1x2.2.2r0w-m1-r9.1.4r0w-t1k16",
-                                              "m31m61-c2x2.2.2r0w-m14-r3.1.2r0w-t1k16"};
+// The same for the integer transforms, with every odd radix, and a middle pass that shifts its points and one that
+// does not.
+const std::array<std::string, 4> integerPlans{
+    "m31m61-c2x16.1.2r0h-m2-r7.3.2r0h-t1k16", "m61-c1x2.2.2r0w-m1-r9.1.4r0w-t1k16",
+    "m31m61-c2x2.2.2r0w-m14-r3.1.2r0w-t1k16", "m31m61-c1x8.1.4r0w-m6-r8.1.4r0w-t2k16"};
 
 u32 primeAtMost(double limit) {
   auto exponent = static_cast<u32>(limit);
@@ -34,7 +35,7 @@ u32 highestExponent(const Plan& plan) { return primeAtMost(maxBitsPerWord(plan.w
 
 u32 lowestExponent(const Plan& plan) {
   u32 exponent = 4 * plan.words();
-  while (!carrySpread(plan, exponent, 0) || !isPrime(exponent)) ++exponent;
+  while (!carryShape(plan, exponent, 0) || !isPrime(exponent)) ++exponent;
   return exponent;
 }
 
@@ -112,7 +113,7 @@ TEST_P(EveryPlan, AgreesWithGmpAtTheLowestMiddleAndHighestBitsPerWord) {
   const u32 highest = highestExponent(plan);
   for (const u32 exponent : {lowest, primeAtMost((lowest + highest) / 2.0), highest}) {
     SCOPED_TRACE(exponent);
-    const TransformKernels kernels(*device, plan, carrySpread(plan, exponent, 0).value());
+    const TransformKernels kernels(*device, plan, carryShape(plan, exponent, 0).value());
     GmpEngine exact(exponent, needs);
     GpuEngine fused(*device, kernels, exponent, needs, true);
     GpuEngine conforming(*device, kernels, exponent, needs, false);
@@ -152,7 +153,7 @@ class OnePlan : public testing::TestWithParam<std::string> {
 
   const Plan plan_ = planFromText(GetParam()).value();
   const std::unique_ptr<Device> device_ = openDevice({});
-  const TransformKernels kernels_{*device_, plan_, 1};
+  const TransformKernels kernels_{*device_, plan_, carryShape(plan_, highestExponent(plan_), 0).value()};
 };
 
 INSTANTIATE_TEST_SUITE_P(GpuEngine, OnePlan, testing::Values(testPlans[3], integerPlans[0], integerPlans[1]));

@@ -20,7 +20,7 @@ class Mail : public testing::Test {
     device_.onCompile = [](Source& source) {
       source.prelude += "#undef PATIENCE\n#define PATIENCE 2048\n#define GROUPS_START_IN_ORDER 0\n";
     };
-    const TransformKernels kernels(device_, plan_, 1, false);
+    const TransformKernels kernels(device_, plan_, {}, false);
     GpuEngine engine(device_, kernels, 18 * plan_.words() + 1, {}, true);
 
     u32 launches = 0;

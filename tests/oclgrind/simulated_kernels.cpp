@@ -13,7 +13,7 @@ int main(int argc, char** argv) try {
     const Plan plan = planFromText(text).value();
     const u32 exponent = 17 * plan.words() + 1;
     const Needs needs{.spectra = 2};
-    const TransformKernels kernels(*device, plan, carrySpread(plan, exponent, 0).value());
+    const TransformKernels kernels(*device, plan, carryShape(plan, exponent, 0).value());
     GpuEngine engine(*device, kernels, exponent, needs, fused);
     if (!checkKnownAnswer(engine, needs).passed()) throw std::runtime_error(text);
     engine.checksum(Spectrum{0});
