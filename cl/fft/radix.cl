@@ -31,49 +31,12 @@ DEVICE void dftInPlace(Elem* v, int radix) {
   }
 }
 
-// Integer DFTs are long, so the stages of a kernel call one copy of each. A larger argument would go through memory.
-#define POINT(points, i) (*(i % 2 ? &points.odd.v[i / 2] : &points.even.v[i / 2]))
-#define DEFINE_CALL(radix)                                                       \
-  typedef struct {                                                               \
-    Elem v[(radix + 1) / 2];                                                     \
-  } Half##radix;                                                                 \
-  typedef struct {                                                               \
-    Half##radix even, odd;                                                       \
-  } Points##radix;                                                               \
-  BULKY Points##radix dftOf##radix(Half##radix even, Half##radix odd) {          \
-    Elem v[radix];                                                               \
-    EACH(i, radix) v[i] = i % 2 ? odd.v[i / 2] : even.v[i / 2];                  \
-    dftInPlace(v, radix);                                                        \
-    Points##radix out;                                                           \
-    EACH(i, radix) POINT(out, i) = v[i];                                         \
-    return out;                                                                  \
-  }                                                                              \
-  DEVICE void callDft##radix(Elem* to, const Elem* from, int stride) {           \
-    Half##radix even, odd;                                                       \
-    EACH(i, radix) *(i % 2 ? &odd.v[i / 2] : &even.v[i / 2]) = from[i * stride]; \
-    const Points##radix out = dftOf##radix(even, odd);                           \
-    EACH(i, radix) to[i] = POINT(out, i);                                        \
-  }
-DEFINE_CALL(3)
-DEFINE_CALL(7)
-DEFINE_CALL(8)
-
-DEVICE void callDft16(Elem* v) {
-  Elem u[16];
-  EACH(i, 2) callDft8(u + 8 * i, v + i, 2);
-  EACH(i, 8) butterflyOfLevel(&u[i], &u[i + 8], 3, i);
-  EACH(i, 16) v[i] = u[i];
-}
-
-DEVICE void dftPrimePower(Elem* v, int radix) {
-  switch (CALLS_DFTS ? radix : 0) {
-    case 3: callDft3(v, v, 1); break;
-    case 7: callDft7(v, v, 1); break;
-    case 8: callDft8(v, v, 1); break;
-    case 16: callDft16(v); break;
-    default: dftInPlace(v, radix);
-  }
-}
+#if CALLS_DFTS
+DEVICE void callDft(Elem* v, int radix);  // calls.cl
+#define dftPrimePower callDft
+#else
+#define dftPrimePower dftInPlace
+#endif
 
 // The radix is a prime power or a product of two, whose DFTs need no twiddles between them (Good and Thomas).
 DEVICE void dft(Elem* v, int radix) {

@@ -45,34 +45,10 @@ DEVICE void runStage(bool inverse, Elem* v, Stage s, const Factor* w) {
   }
 }
 
-// The twiddles of a stage of eight points, as one call.
-BULKY Points8 twiddledOf8(Half8 even, Half8 odd, const LOCAL Factor* table, uint step) {
-  Points8 out = {even, odd};
-  EACH(d, 8) POINT(out, d) = d == 0 ? tidy(POINT(out, d)) : twiddledInline(POINT(out, d), table[d * step], false);
-  return out;
-}
-
-// Swapping the real and the imaginary part conjugates, but for a quarter turn. So the same calls serve the way back.
-DEVICE Elem swappedIf(bool swap, Elem a) { return swap ? elem(realOf(a, true), realOf(a, false)) : a; }
-
-DEVICE void callStage8(bool inverse, Elem* v, const LOCAL Factor* table, int step) {
-  Points8 points;
-  EACH(d, 8) POINT(points, d) = swappedIf(inverse, v[d]);
-  if (inverse) points = dftOf8(points.even, points.odd);
-  points = twiddledOf8(points.even, points.odd, table, step);
-  if (!inverse) points = dftOf8(points.even, points.odd);
-  EACH(d, 8) v[d] = swappedIf(inverse, POINT(points, d));
-}
-
 // A stage with the twiddle of point d at table[d * s.twiddles]. Where products are calls, no load can move past them,
 // so each twiddle is loaded when it is due.
 DEVICE void tabulatedStage(bool inverse, Elem* v, Stage s, const LOCAL Factor* table) {
-  if (!EXACT) {
-    Factor w[MAX_RADIX];
-    EACH(d, s.radix - 1) w[d + 1] = table[(d + 1) * s.twiddles];
-    runStage(inverse, v, s, w);
-    return;
-  }
+#if EXACT
   if (s.radix == 8) {
     EACH(b, s.sequences) callStage8(inverse, v + b * 8, table, s.twiddles);
     return;
@@ -87,6 +63,11 @@ DEVICE void tabulatedStage(bool inverse, Elem* v, Stage s, const LOCAL Factor* t
   }
   if (!inverse)
     EACH(b, s.sequences) dft(v + b * s.radix, s.radix);
+#else
+  Factor w[MAX_RADIX];
+  EACH(d, s.radix - 1) w[d + 1] = table[(d + 1) * s.twiddles];
+  runStage(inverse, v, s, w);
+#endif
 }
 
 #define EACH_VALUE(i, s) \

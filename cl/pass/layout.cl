@@ -4,8 +4,7 @@
 // holds COLUMNS columns of both sides, which is what one group of each pass have in common, and the pieces of
 // TILE_PAIRS pairs follow each other. Those pairs are a band.
 //
-// From the prelude: WIDTH, COLUMNS, TILE_PAIRS; KEEP, the sixteenths of the array that stay in the cache; and AHEAD, by
-// how many bands the cache is filled in advance.
+// From the prelude: WIDTH, COLUMNS, TILE_PAIRS, and KEEP: the sixteenths of the array that stay in the cache.
 #define BAND (2 * WIDTH * TILE_PAIRS)
 
 DEVICE uint place(uint pair, uint side, uint column) {
@@ -24,7 +23,7 @@ DEVICE void stageTable(LOCAL Factor* to, const GLOBAL Factor* from, int count, b
   const int twins = aligned || PARTS == 2 ? count * PARTS / 2 : 0, parts = count * PARTS;
   EACH(i, (twins + GROUP_SIZE - 1) / GROUP_SIZE) {
     const uint at = i * GROUP_SIZE + threadIndex();
-    if (at < twins) copyTwinLater((LOCAL Twin*)to + at, (const GLOBAL Twin*)from + at, PARTS == 3);
+    if (at < twins) copyTwinLater((LOCAL Twin*)to + at, (const GLOBAL Twin*)from + at, OFTEN);
   }
   EACH(i, (parts - 2 * twins + GROUP_SIZE - 1) / GROUP_SIZE) {
     const uint at = 2 * twins + i * GROUP_SIZE + threadIndex();

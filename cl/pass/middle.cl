@@ -5,8 +5,8 @@
 // In an integer transform, moving the points of each butterfly round by SHIFT places a column takes the roots of odd
 // order out of the rows' twiddles (Good and Thomas).
 //
-// From the prelude: GROUP_SIZE, HEIGHT, MIDDLE, LENGTH, ROW_COLUMNS, SHIFT, and ODD_MIDDLE: whether the way back has
-// twiddles of its own, which divide by the odd factor.
+// From the prelude: GROUP_SIZE, HEIGHT, MIDDLE, LENGTH, ROW_COLUMNS, SHIFT; AHEAD, by how many bands the cache is
+// filled in advance; and ODD_MIDDLE, whether the way back has twiddles of its own, which divide by the odd factor.
 #define FIELDS (PARTS - 1)
 #define BAND_ROWS (2 * TILE_PAIRS)
 #define STRIDE (BAND_ROWS * LENGTH)

@@ -2,8 +2,8 @@
 //
 // Row -k is stored conjugated, so both rows take the same twiddles and frequencies k and -k meet in one thread.
 //
-// From the prelude: GROUPS, REGULAR_GROUPS, PAIRS, IRREGULAR_EVERY, and WANTED: a bit for each kernel that is not left
-// empty.
+// From the prelude: GROUPS, REGULAR_GROUPS, PAIRS, IRREGULAR_EVERY; AHEAD, by how many pairs the cache is filled in
+// advance; and WANTED, with a bit for each kernel that is not left empty.
 #define CUTS (REGULAR_GROUPS / PAIRS)
 #define LENGTH (OUTER_RADIX * MID_RADIX * INNER_RADIX)
 
@@ -58,7 +58,7 @@ typedef struct {
 DEVICE void request(Stream stream, int n) {
   if (n >= 2 * INNER_RADIX * stream.arrays) return;
   loadLater(stream.slots + n % SLOTS * INNER.threads, n % stream.arrays ? stream.subtrahend : stream.spectrum,
-            n / stream.arrays * INNER.threads);
+            n / stream.arrays * INNER.threads, SELDOM);
 }
 
 DEVICE Elem take(Stream stream, int n) {
@@ -82,6 +82,15 @@ DEVICE void multiplyPairs(int mode, Elem* v, Elem halfU, Elem backwardHalfU, Str
   EACH(c, INNER_RADIX) untangle(&v[c], &v[INNER_RADIX + c], conjugate(rotated(backwardHalfU, c)));
 }
 
+// A group that has its compute unit to itself asks the cache for as many bytes as the next one there will need.
+DEVICE void prefetchLaterRows(const GLOBAL Elem* data) {
+  const uint pair = groupIndex() + AHEAD, sector = 32 / sizeof(Part);
+  if (AHEAD == 0 || pair >= PAIRS) return;
+  EACH(i, 2 * WIDTH * PARTS / sector / GROUP_SIZE) {
+    prefetchPart((const GLOBAL Part*)(data + pair * 2 * WIDTH) + (i * GROUP_SIZE + afresh(threadIndex())) * sector);
+  }
+}
+
 // `other` is the subtrahend, or where a spectrum is stored.
 DEVICE void rows(int mode, LOCAL Part* shared, GLOBAL Elem* data, const GLOBAL Elem* RESTRICT common,
                  const GLOBAL Elem* RESTRICT own, const GLOBAL Lanes* RESTRICT allLanes,
@@ -102,7 +111,7 @@ DEVICE void rows(int mode, LOCAL Part* shared, GLOBAL Elem* data, const GLOBAL E
   awaitEarlierKernels();
   if (mode != LOADS) {
     EACH_VALUE(d, OUTER) {
-      if (LANDS) loadLater(landing(shared, d), data + rowAt(row), d * stride);
+      if (LANDS) loadLater(landing(shared, d), data + rowAt(row), d * stride, EACH_PASS);
       if (!LANDS) v[d] = loadOnce(data + rowAt(row), d * stride);
     }
   }
@@ -144,6 +153,7 @@ DEVICE void rows(int mode, LOCAL Part* shared, GLOBAL Elem* data, const GLOBAL E
   }
   if (mode == STORES) return;
   if (streams) syncGroup();
+  prefetchLaterRows(data);
 
   exchange(v, shared, INNER, lanes.inner, NEXT_TO_INNER, nextToInner(lanes), TEAM);
   if (MID_RADIX > 1) {

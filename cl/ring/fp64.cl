@@ -27,7 +27,6 @@ DEVICE Elem conjugate(Elem a) { return elem(a.x, -a.y); }
 DEVICE Factor factorOf(Elem a) { return a; }
 DEVICE Elem elemOf(Factor w) { return w; }
 DEVICE Elem twiddled(Elem a, Factor w, bool inverse) { return mul(a, inverse ? conjugate(w) : w); }
-#define twiddledInline twiddled
 DEVICE Elem turn(Elem a) { return elem(a.y, -a.x); }  // times -i
 DEVICE Elem scale(double s, Elem a) { return elem(s * a.x, s * a.y); }
 DEVICE Elem addScaled(Elem a, double s, Elem b) { return elem(fma(s, b.x, a.x), fma(s, b.y, a.y)); }

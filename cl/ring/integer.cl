@@ -12,7 +12,7 @@
 #ifdef MIDDLE  // a single butterfly
 #define CALLS_PRODUCTS 0
 #define CALLS_DFTS 0
-#elif !defined(CALLS_DFTS)
+#else
 #define CALLS_PRODUCTS (VALUES > 9)
 #define CALLS_DFTS 1
 #endif
@@ -47,6 +47,12 @@ DEVICE Elem fromTable(IN_TABLE Part* parts) {
   EACH(which, PARTS) setPart(&a, which, parts[which]);
   return a;
 }
+
+// Calls take their elements part by part. NVIDIA's OpenCL may pass a structure through memory.
+#define ELEM_PARAMETER(a) long a##X, long a##Y AND_PAIRED(uint a##SmallX) AND_PAIRED(uint a##SmallY)
+#define RECEIVED(a) \
+  { {a##X, a##Y} AND_PAIRED(gaussian31(a##SmallX, a##SmallY)) }
+#define PASSED(a) (a).large.x, (a).large.y AND_PAIRED((a).small.x) AND_PAIRED((a).small.y)
 
 DEVICE Elem elem(Real x, Real y) {
   const Elem a = {{x.large, y.large} AND_PAIRED(gaussian31(x.small, y.small))};
@@ -91,10 +97,17 @@ DEVICE Elem shrink(Elem a, int halvings) { RETURN_IN_EACH_FIELD(SHRINK); }
 DEVICE Elem squareMinus(Elem a, Elem s) { RETURN_IN_EACH_FIELD(SQUARE_MINUS); }
 DEVICE Elem blend(Real s, Elem a, bool both, Real t, Elem b) { RETURN_IN_EACH_FIELD(BLEND); }  // s a, or s a + t b
 
-BULKY Elem mulForward(Elem a, Factor w) { return twiddledInline(a, w, false); }
-BULKY Elem mulInverse(Elem a, Factor w) { return twiddledInline(a, w, true); }
+#define DEFINE_PRODUCT(name, inverse)                     \
+  BULKY Elem name(ELEM_PARAMETER(a), ELEM_PARAMETER(w)) { \
+    const Elem a = RECEIVED(a), w = RECEIVED(w);          \
+    return twiddledInline(a, w, inverse);                 \
+  }
+DEFINE_PRODUCT(mulForward, false)
+DEFINE_PRODUCT(mulInverse, true)
+
 DEVICE Elem twiddled(Elem a, Factor w, bool inverse) {
-  return !CALLS_PRODUCTS ? twiddledInline(a, w, inverse) : inverse ? mulInverse(a, w) : mulForward(a, w);
+  if (!CALLS_PRODUCTS) return twiddledInline(a, w, inverse);
+  return inverse ? mulInverse(PASSED(a), PASSED(w)) : mulForward(PASSED(a), PASSED(w));
 }
 DEVICE Elem mul(Elem a, Elem b) { return twiddled(a, factorOf(b), false); }
 DEVICE Elem add(Elem a, Elem b) { return tidy(looseAdd(a, b)); }
@@ -118,23 +131,28 @@ typedef struct {
   Elem a, b;
 } Mirrors;
 
-BULKY Mirrors squared(Elem a, Elem b, Elem quarterW) {
+BULKY Mirrors squared(ELEM_PARAMETER(a), ELEM_PARAMETER(b), ELEM_PARAMETER(quarterW)) {
   const Real aQuarter = {1l << 59, 1u << 29}, none = {0, 0};
+  const Elem a = RECEIVED(a), b = RECEIVED(b), quarterW = RECEIVED(quarterW);
   const Elem s = twiddledInline(squareMinus(sub(a, b), zero()), factorOf(add(quarterW, elem(aQuarter, none))), false);
   const Mirrors result = {squareMinus(a, s), squareMinus(b, s)};
   return result;
 }
 
-BULKY Mirrors untangled(Elem a, Elem b, Elem halfU) {
+BULKY Mirrors untangled(ELEM_PARAMETER(a), ELEM_PARAMETER(b), ELEM_PARAMETER(halfU)) {
+  const Elem a = RECEIVED(a), b = RECEIVED(b), halfU = RECEIVED(halfU);
   const Elem even = halve(looseAdd(a, b)), odd = twiddledInline(looseSub(a, b), factorOf(halfU), false);
   const Mirrors result = {add(even, odd), sub(even, odd)};
   return result;
 }
 
-DEVICE void assign(Elem* a, Elem* b, Mirrors from) {
-  *a = from.a;
-  *b = from.b;
+DEVICE void combinePair(bool square, Elem* a, Elem* b, Elem root) {
+  const Elem x = tidy(*a), y = tidy(*b);
+  const Mirrors result =
+      square ? squared(PASSED(x), PASSED(y), PASSED(root)) : untangled(PASSED(x), PASSED(y), PASSED(root));
+  *a = result.a;
+  *b = result.b;
 }
 
-DEVICE void squarePair(Elem* a, Elem* b, Elem quarterW) { assign(a, b, squared(tidy(*a), tidy(*b), quarterW)); }
-DEVICE void untangle(Elem* a, Elem* b, Elem halfU) { assign(a, b, untangled(tidy(*a), tidy(*b), halfU)); }
+DEVICE void squarePair(Elem* a, Elem* b, Elem quarterW) { combinePair(true, a, b, quarterW); }
+DEVICE void untangle(Elem* a, Elem* b, Elem halfU) { combinePair(false, a, b, halfU); }

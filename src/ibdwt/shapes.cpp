@@ -86,6 +86,12 @@ MailShape mailShape(const Plan& plan, const Capabilities& device) {
   return {.chains = chains, .boxes = std::min(tiles, running + running / 8 + chains)};
 }
 
+u32 pairsAhead(const Plan& plan, const Capabilities& device) {
+  const u64 roundBytes = u64{device.computeUnits} * plan.rows.points() * elemBytes(plan.type());
+  const bool lone = residentByRegisters(plan.rows, device) == 1;
+  return plan.middle == 1 && lone && 2 * roundBytes <= device.cacheBytes ? device.computeUnits : 0;
+}
+
 bool fits(const Plan& plan, const Capabilities& device) {
   return fits(plan.columns, false, device) && fits(plan.rows, true, device);
 }

@@ -36,6 +36,9 @@ struct MailShape {
 };
 MailShape mailShape(const Plan& plan, const Capabilities& device);
 
+// How far ahead the row groups fill the cache, which pays only where no second group can compute during a wait.
+u32 pairsAhead(const Plan& plan, const Capabilities& device);
+
 bool fits(const Plan& plan, const Capabilities& device);
 
 }  // namespace nightjar

@@ -105,6 +105,7 @@ Source transformSource(NumberType type, u32 piece, const std::string& prelude, c
   }
   source.files.insert(source.files.end(),
                       {"cl/port/memory.cl", "cl/port/intrinsics.cl", "cl/port/team.cl", "cl/fft/radix.cl"});
+  if (isExact(type)) source.files.emplace_back("cl/fft/calls.cl");
   source.files.insert(source.files.end(), files.begin(), files.end());
   return source;
 }
@@ -134,7 +135,7 @@ Source columnSource(const Plan& plan, const Schedule& schedule, CarryShape carry
   return source;
 }
 
-Source rowSource(const Plan& plan, const Schedule& schedule, u32 wanted) {
+Source rowSource(const Plan& plan, const Schedule& schedule, const Capabilities& device, u32 wanted) {
   const u32 order = 2 * plan.rows.inner;
   Source source =
       transformSource(plan.type(), plan.rows.points(),
@@ -142,6 +143,7 @@ Source rowSource(const Plan& plan, const Schedule& schedule, u32 wanted) {
                           define({{"WANTED", wanted},
                                   {"GROUPS", plan.rowGroups()},
                                   {"PAIRS", plan.pairs()},
+                                  {"AHEAD", pairsAhead(plan, device)},
                                   {"REGULAR_GROUPS", plan.regularRowGroups()},
                                   {"IRREGULAR_EVERY", plan.pairsPerPoint()},
                                   {"TWIDDLE_SETS", twiddleSets(plan)}}) +

@@ -25,7 +25,7 @@ Source transformSource(NumberType type, u32 piece, const std::string& prelude, c
 // `wanted` has a bit for each kernel to be built; see cl/pass/columns.cl and rows.cl.
 Source columnSource(const Plan& plan, const Schedule& schedule, CarryShape carry, const Capabilities& device,
                     u32 wanted);
-Source rowSource(const Plan& plan, const Schedule& schedule, u32 wanted);
+Source rowSource(const Plan& plan, const Schedule& schedule, const Capabilities& device, u32 wanted);
 Source middleSource(const Plan& plan, const Capabilities& device);
 Source wordSource(NumberType type);
 

@@ -41,7 +41,8 @@ TransformKernels::TransformKernels(Device& device, const Plan& plan, CarryShape 
     }
     return programs;
   };
-  const auto laterRows = start(spectra ? 6 : 1, [&](u32 wanted) { return rowSource(plan, rowSchedule, wanted); });
+  const auto laterRows =
+      start(spectra ? 6 : 1, [&](u32 wanted) { return rowSource(plan, rowSchedule, device.capabilities(), wanted); });
   const auto laterColumns =
       start(2, [&](u32 wanted) { return columnSource(plan, columnSchedule, carry, device.capabilities(), wanted); });
   if (plan.middle > 1) middle = device.compile(middleSource(plan, device.capabilities()));
