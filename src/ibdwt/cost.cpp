@@ -5,7 +5,8 @@
 namespace nightjar {
 namespace {
 
-// Fitted to the times of 766 plans on an H100, from 120K to 66M words; the mean error is 3.4%.
+// Fitted to the times of 766 plans on an H100, from 120K to 66M words; the mean error is 3.4%. The factors for
+// integers are fitted to 100 plans, with a mean error of 5%.
 //
 // In microseconds. A thread's work is counted as its values times (log2 of the radix, plus the rest in that unit).
 constexpr double perTwoPasses = 3.69;
@@ -20,7 +21,6 @@ constexpr double always = 0.466;
 constexpr double beyondCache = 0.22;
 constexpr double withOneColumn = 0.234;
 constexpr double withMiddle = 1.24;
-constexpr double withIntegerMiddle = 0.04;  // more, for each of its points
 constexpr double withLoneColumns = 0.19;
 constexpr double withLoneRows = 0.21;  // in a pass where no second group computes while one waits for memory
 
@@ -37,9 +37,9 @@ bool hasSlowFp64(const Capabilities& device) {
 // values has long code, makes more calls and leaves room for fewer others.
 double effort(const Pass& pass, bool rows, const Capabilities& device) {
   if (!isExact(pass.type)) return hasSlowFp64(device) ? 50 : 1;
-  const bool paired = pass.type == NumberType::m31m61;
-  const double many = pass.values() <= 9 ? 1 : !paired ? 1.45 : pass.sequences == 1 ? 2.6 : 1.7;
-  return (paired ? 8 : 6) * many * (rows ? 1.35 : 1);
+  const double columns =
+      pass.type == NumberType::m31m61 ? (pass.values() <= 9 ? 2.8 : 5.7) : (pass.values() <= 9 ? 1.9 : 4.6);
+  return columns * (!rows ? 1 : oddPart(pass.length()) == 1 ? 1.35 : 1.9);
 }
 
 double passMicroseconds(const Shape& shape, bool rows, u32 groups, double megabytes, const Capabilities& device) {
@@ -65,7 +65,7 @@ double passMicroseconds(const Shape& shape, bool rows, u32 groups, double megaby
 
   const u64 perUnit = ceilDiv(groups, device.computeUnits);
   const u64 rounds = ceilDiv(perUnit, shape.resident);
-  double microseconds = static_cast<double>(rounds) * chain * (isExact(pass.type) ? elemParts(pass.type) : 1) +
+  double microseconds = static_cast<double>(rounds) * chain * (isExact(pass.type) ? 5.3 * elemParts(pass.type) : 1) +
                         static_cast<double>(perUnit) * issue;
   if (!rows) microseconds += perMail * groups / device.computeUnits;
   if (shape.resident == 1 && rounds > 1) microseconds += megabytes * (rows ? withLoneRows : withLoneColumns);
@@ -81,8 +81,7 @@ double modelSeconds(const Shape& columns, u32 middle, const Shape& rows, const C
   double microseconds = perTwoPasses + megabytes * always + uncached * beyondCache;
   if (plan.columns.sequences == 1) microseconds += megabytes * withOneColumn;
   if (middle > 1) {
-    const double each = withMiddle + (isExact(plan.type()) ? withIntegerMiddle * middle : 0);
-    microseconds += perTwoPasses + megabytes * each * (middle > maxValues ? 2 : 1);  // it spills
+    microseconds += perTwoPasses + megabytes * withMiddle * (middle > maxValues ? 2 : 1);  // it spills
   }
   return 1e-6 * (microseconds + passMicroseconds(columns, false, plan.tiles() + 1, megabytes, device) +
                  passMicroseconds(rows, true, plan.rowGroups(), megabytes, device));
