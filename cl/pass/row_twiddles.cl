@@ -4,13 +4,13 @@
 // a tenth of the array. So a group reads one small rotation for each point of a butterfly, and applies it to tables
 // that all groups share.
 //
-// In an integer transform a root of odd order is its own conjugate. Rows with an odd factor so take a second set of
-// twiddles for the way back, whose outer ones also divide by that factor.
+// In an integer transform a root of odd order is its own conjugate. Twiddles that contain one so come in a second set
+// for the way back, whose outer ones also divide by the rows' odd factor.
 //
 // From the prelude: TWIDDLE_SETS, the SHIFT of middle.cl, and HALF_ROOTS[c], the c-th root of order 2 INNER_RADIX.
 
 // The outer stage's come first. The next two are by point and then by the outer stage's frequency, and the last by
-// point and then by the mid stage's frequency.
+// point and then by the mid stage's frequency. The last, like all of `common`, are plain elements and not factors.
 #define MID_TWIDDLES OUTER_RADIX
 #define INNER_ROTATIONS (MID_TWIDDLES + MID_RADIX * OUTER_RADIX)
 #define INNER_ROOTS (INNER_ROTATIONS + INNER_RADIX * OUTER_RADIX)

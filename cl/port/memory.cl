@@ -1,4 +1,4 @@
-// Cache hints for the transform's array. Each has a portable twin, which is the plain access.
+// Cache hints for the transform's arrays. Each has a portable twin, which is the plain access.
 //
 // A pass reads and writes the array once, so it bypasses L1. When the array outgrows L2, ordinary
 // replacement would evict everything before its next use: a fixed part is kept there and the rest streams past.
@@ -78,6 +78,7 @@ DEVICE void awaitCopies(void) {}
 
 // Elements of three parts lie in blocks: their twins, then their third parts, so that every access is aligned
 // and fills whole lines. A plain address tells an element's place in its block, as arrays start on 128 bytes.
+// 11 is a third modulo 16.
 DEVICE int placeInBlock(const GLOBAL Elem* at) { return PARTS == 2 ? 0 : 11 * (uint)((size_t)at / 8) % BLOCK; }
 
 // Of at[offset]. The compilers do not see by themselves that a constant number of blocks changes no place.

@@ -51,7 +51,8 @@ DEVICE Limbs61 cut61(long a) {
   return limbs;
 }
 
-// Of a tidy residue. The words of a factor are its limbs, signed numbers of exactly 31 and 30 bits.
+// Of a residue that was reduced last, or its negative. The words of a factor are its limbs, signed numbers of exactly
+// 31 and 30 bits.
 DEVICE long factor61(long a) {
   const ulong lifted = a + (1l << 60) + (1l << 30);
   return joinHalves((word(lifted, 0) & 0x7fffffff) + (word(lifted, 1) >> 29) - (1 << 30),
@@ -70,7 +71,8 @@ DEVICE Limbs61 mix61(Limbs61 a, int sign, Limbs61 b) {
   return limbs;
 }
 
-// Of two products: 4 units in the low part and 6 in the middle. They start at 5 and 8 units, which add up to one.
+// Of two products: 4 units in the low part and 6 in the middle. They start at 5 and 8 units, which together are
+// worth the one that reduceLifted61 takes off.
 typedef struct {
   long low, middle;
 } Sum61;

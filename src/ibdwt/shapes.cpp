@@ -93,7 +93,8 @@ u32 pairsAhead(const Plan& plan, const Capabilities& device) {
 }
 
 bool fits(const Plan& plan, const Capabilities& device) {
-  return fits(plan.columns, false, device) && fits(plan.rows, true, device);
+  return fits(plan.columns, false, device) && fits(plan.rows, true, device) &&
+         plan.middleLocalBytes() <= device.localBytes;
 }
 
 }  // namespace nightjar

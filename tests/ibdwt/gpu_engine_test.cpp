@@ -15,7 +15,7 @@ namespace {
 
 // Between them: every radix, tile width, kind of exchange and number of stages, and the middle pass.
 const std::array<std::string, 6> testPlans{
-    "c1x20.1.18r0h-m1-r24.1.2r0w-t3k16", "c2x2.1.2r0w-m36-r2.1.2r0w-t1k16",  "c2x5.3.4r0h-m3-r7.6.3r0h-t3k16",
+    "c1x20.1.18r0h-m1-r24.1.2r0w-t3k16", "c2x2.1.2r0w-m36-r2.1.4r0w-t1k16",  "c2x5.3.4r0h-m3-r7.6.3r0h-t3k16",
     "c1x9.1.10r0w-m1-r12.1.2r0w-t5k16",  "c4x14.8.2r0w-m1-r15.1.4r0w-t2k16", "c2x16.1.2r0w-m48-r21.1.2r0w-t1k16",
 };
 
