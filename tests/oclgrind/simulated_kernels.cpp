@@ -9,7 +9,7 @@ int main(int argc, char** argv) try {
   using namespace nightjar;
   const bool fused = argc > 1 && std::string_view(argv[1]) == "fused";
   const auto device = openDevice({});
-  for (const char* text : {"c2x3.2.2r0w-m1-r3.2.2r0w-t2k16", "c1x3.1.4r0h-m3-r2.3.2r0h-t1k16"}) {
+  for (const char* text : {"c2x3.2.2r0w-m1-r3.2.2r0w-t2k16", "c1x3.1.4r0h-m3-r3.2.2r0h-t1k16"}) {
     const Plan plan = planFromText(text).value();
     const u32 exponent = 17 * plan.words() + 1;
     const Needs needs{.spectra = 2};
