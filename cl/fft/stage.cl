@@ -35,34 +35,24 @@ DEVICE uint nextToInner(Lanes lanes) { return MID_RADIX > 1 ? lanes.mid : lanes.
 
 DEVICE bool takesPart(Stage s) { return s.threads == GROUP_SIZE || threadIndex() < s.threads; }
 
-// w[d] is the twiddle of point d, for d from 1. The inverse undoes a stage whose twiddles are the inverses of the
-// conjugates of w. Its outputs are tidy, and so must its inputs be.
-DEVICE void runStage(bool inverse, Elem* v, Stage s, const Factor* w) {
-  EACH(b, s.sequences) {
-    if (inverse) inverseDft(v + b * s.radix, s.radix);
-    EACH(d, s.radix) v[b * s.radix + d] = d == 0 ? tidy(v[b * s.radix]) : twiddled(v[b * s.radix + d], w[d], inverse);
-    if (!inverse) dft(v + b * s.radix, s.radix);
+// `twiddle` is that of point d, for d from 1. The inverse undoes a stage whose twiddles are the inverses of the
+// conjugates of these. Its outputs are tidy, and so must its inputs be.
+#define RUN_STAGE(twiddle)                                                                         \
+  EACH(b, s.sequences) {                                                                           \
+    Elem* const points = v + b * s.radix;                                                          \
+    if (inverse) inverseDft(points, s.radix);                                                      \
+    EACH(d, s.radix) points[d] = d == 0 ? tidy(points[0]) : twiddled(points[d], twiddle, inverse); \
+    if (!inverse) dft(points, s.radix);                                                            \
   }
-}
 
-// A stage with the twiddle of point d at table[d * s.twiddles]. Where products are calls, no load can move past them,
-// so each twiddle is loaded when it is due.
+DEVICE void runStage(bool inverse, Elem* v, Stage s, const Factor* w){RUN_STAGE(w[d])}
+
+// Where products are calls, no load can move past them, so each twiddle is loaded when it is due.
 DEVICE void tabulatedStage(bool inverse, Elem* v, Stage s, const LOCAL Factor* table) {
 #if EXACT
-  if (s.radix == 8) {
+  if (s.radix == 8)
     EACH(b, s.sequences) callStage8(inverse, v + b * 8, table, s.twiddles);
-    return;
-  }
-  EACH(b, s.sequences) {
-    if (inverse) inverseDft(v + b * s.radix, s.radix);
-    v[b * s.radix] = tidy(v[b * s.radix]);
-  }
-  EACH(d, s.radix - 1) {
-    const Factor w = table[(d + 1) * s.twiddles];
-    EACH(b, s.sequences) v[b * s.radix + d + 1] = twiddled(v[b * s.radix + d + 1], w, inverse);
-  }
-  if (!inverse)
-    EACH(b, s.sequences) dft(v + b * s.radix, s.radix);
+  if (s.radix != 8) RUN_STAGE(table[d * s.twiddles])
 #else
   Factor w[MAX_RADIX];
   EACH(d, s.radix - 1) w[d + 1] = table[(d + 1) * s.twiddles];

@@ -10,7 +10,7 @@
 
 typedef struct {
   LOCAL Part* shared;
-  LOCAL Elem* twiddles;
+  LOCAL Factor* twiddles;
   GLOBAL Elem* data;
   Lanes lanes;
 } Group;
@@ -19,8 +19,9 @@ typedef struct {
 DEVICE bool mirrored(void) { return threadIndex() / COLUMNS % 2; }
 
 // The twiddles can be read after awaitCopies and a barrier.
-DEVICE Group startGroup(LOCAL Part* shared, GLOBAL Elem* data, const GLOBAL Elem* twiddles, const GLOBAL Lanes* lanes) {
-  const Group group = {shared, (LOCAL Elem*)(shared + LOCAL_PARTS), data, lanes[threadIndex()]};
+DEVICE Group startGroup(LOCAL Part* shared, GLOBAL Elem* data, const GLOBAL Factor* twiddles,
+                        const GLOBAL Lanes* lanes) {
+  const Group group = {shared, (LOCAL Factor*)(shared + LOCAL_PARTS), data, lanes[threadIndex()]};
   stageTable(group.twiddles, twiddles, TWIDDLES, true);
   return group;
 }
@@ -34,7 +35,7 @@ DEVICE GLOBAL Elem* firstPoint(Group group, uint tile) {
 
 // The table has the first DIRECT powers and then every DIRECT-th; the others are products of two.
 DEVICE void outerStage(bool inverse, Elem* v, Group group) {
-  const LOCAL Elem* const table = group.twiddles + twiddleOf(group.lanes.outer);
+  const LOCAL Factor* const table = group.twiddles + twiddleOf(group.lanes.outer);
   if (EXACT && DIRECT == OUTER_RADIX) {
     tabulatedStage(inverse, v, OUTER, table - OUTER.twiddles);
     return;

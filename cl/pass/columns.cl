@@ -11,7 +11,7 @@ typedef struct {
 } Trouble;
 
 KERNEL(GROUP_SIZE)
-carryColumns(GLOBAL Elem* data, const GLOBAL Elem* RESTRICT twiddles, const GLOBAL Lanes* RESTRICT lanes,
+carryColumns(GLOBAL Elem* data, const GLOBAL Factor* RESTRICT twiddles, const GLOBAL Lanes* RESTRICT lanes,
              const GLOBAL Position* RESTRICT positions, const Steps steps, const Affine affine, GLOBAL Trouble* trouble,
              GLOBAL uint* boxes, GLOBAL uint* receipts, GLOBAL uint* tickets) {
   LOCAL_ARRAY(Part, shared, COLUMN_PARTS);
@@ -64,7 +64,7 @@ carryColumns(GLOBAL Elem* data, const GLOBAL Elem* RESTRICT twiddles, const GLOB
 }
 
 KERNEL(GROUP_SIZE)
-leave(GLOBAL Elem* data, const GLOBAL Elem* RESTRICT twiddles, const GLOBAL Lanes* RESTRICT lanes,
+leave(GLOBAL Elem* data, const GLOBAL Factor* RESTRICT twiddles, const GLOBAL Lanes* RESTRICT lanes,
       const GLOBAL Position* RESTRICT positions, const Steps steps, const Affine affine, GLOBAL Trouble* trouble,
       GLOBAL StoredRun* words, GLOBAL long* allCarries) {
   LOCAL_ARRAY(Part, shared, COLUMN_PARTS);
@@ -109,7 +109,7 @@ settle(const GLOBAL Position* RESTRICT positions, const Steps steps, GLOBAL Stor
 }
 
 KERNEL(GROUP_SIZE)
-enter(GLOBAL Elem* data, const GLOBAL Elem* RESTRICT twiddles, const GLOBAL Lanes* RESTRICT lanes,
+enter(GLOBAL Elem* data, const GLOBAL Factor* RESTRICT twiddles, const GLOBAL Lanes* RESTRICT lanes,
       const GLOBAL Position* RESTRICT positions, const Steps steps, const GLOBAL StoredRun* words) {
   LOCAL_ARRAY(Part, shared, COLUMN_PARTS);
   if (!(WANTED & 2)) return;

@@ -1,8 +1,8 @@
 // Where the matrix of the transform lies in memory. Both passes work on it in place.
 //
 // The column pass stores the row of frequency k beside the conjugate of row -k, as the two sides of a pair. A piece
-// holds COLUMNS columns of both sides, which is what one group of each pass have in common, and the pieces of
-// TILE_PAIRS pairs follow each other. Those pairs are a band.
+// holds COLUMNS columns of both sides, which is what a column group and a row group have in common; a middle pass may
+// give the rows a larger COLUMNS. The pieces of TILE_PAIRS pairs follow each other. Those pairs are a band.
 //
 // From the prelude: WIDTH, COLUMNS, TILE_PAIRS, and KEEP: the sixteenths of the array that stay in the cache.
 #define BAND (2 * WIDTH * TILE_PAIRS)
@@ -23,7 +23,7 @@ DEVICE void stageTable(LOCAL Factor* to, const GLOBAL Factor* from, int count, b
   const int twins = aligned || PARTS == 2 ? count * PARTS / 2 : 0, parts = count * PARTS;
   EACH(i, (twins + GROUP_SIZE - 1) / GROUP_SIZE) {
     const uint at = i * GROUP_SIZE + threadIndex();
-    if (at < twins) copyTwinLater((LOCAL Twin*)to + at, (const GLOBAL Twin*)from + at, OFTEN);
+    if (at < twins) copyTwinLater((LOCAL Twin*)to + at, (const GLOBAL Twin*)from + at, true);
   }
   EACH(i, (parts - 2 * twins + GROUP_SIZE - 1) / GROUP_SIZE) {
     const uint at = 2 * twins + i * GROUP_SIZE + threadIndex();

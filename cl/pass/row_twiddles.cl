@@ -22,11 +22,12 @@
 #define PRODUCTS_EACH ((PRODUCTS + GROUP_SIZE - 1) / GROUP_SIZE)
 
 typedef struct {
-  Elem common[PRODUCTS_EACH], own[PRODUCTS_EACH];
+  Elem common[PRODUCTS_EACH];
+  Factor own[PRODUCTS_EACH];
 } TwiddleFactors;
 
 // In two steps, so that the data can be requested in between. awaitCopies and a barrier must follow.
-DEVICE TwiddleFactors requestTwiddles(LOCAL Elem* twiddles, const GLOBAL Elem* common, const GLOBAL Elem* own) {
+DEVICE TwiddleFactors requestTwiddles(LOCAL Factor* twiddles, const GLOBAL Elem* common, const GLOBAL Factor* own) {
   stageTable(twiddles, own, OUTER_RADIX, false);
   stageTable(twiddles + INNER_ROOTS, common + PRODUCTS, TWIDDLES - INNER_ROOTS, false);
   TwiddleFactors factors;
@@ -38,7 +39,7 @@ DEVICE TwiddleFactors requestTwiddles(LOCAL Elem* twiddles, const GLOBAL Elem* c
   return factors;
 }
 
-DEVICE void finishTwiddles(LOCAL Elem* twiddles, TwiddleFactors factors) {
+DEVICE void finishTwiddles(LOCAL Factor* twiddles, TwiddleFactors factors) {
   EACH(i, PRODUCTS_EACH) {
     const uint at = MID_TWIDDLES + i * GROUP_SIZE + threadIndex();
     const Elem product = mulNearOne(factors.common[i], factors.own[i]);
@@ -48,12 +49,12 @@ DEVICE void finishTwiddles(LOCAL Elem* twiddles, TwiddleFactors factors) {
 }
 
 // Point 0 needs no twiddle; its entry is the u of `untangle`.
-DEVICE Elem innerTwiddle(int d, const LOCAL Elem* twiddles, uint lane) {
+DEVICE Elem innerTwiddle(int d, const LOCAL Factor* twiddles, uint lane) {
   return mulNearOne(twiddles[INNER_ROOTS + d * MID_RADIX + twiddleOf(lane) / 256],
                     twiddles[INNER_ROTATIONS + d * OUTER_RADIX + twiddleOf(lane) % 256]);
 }
 
-DEVICE void innerTwiddles(Factor* w, const LOCAL Elem* twiddles, uint lane) {
+DEVICE void innerTwiddles(Factor* w, const LOCAL Factor* twiddles, uint lane) {
   EACH(d, INNER_RADIX - 1) w[d + 1] = factorOf(innerTwiddle(d + 1, twiddles, lane));
 }
 

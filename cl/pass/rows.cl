@@ -58,7 +58,7 @@ typedef struct {
 DEVICE void request(Stream stream, int n) {
   if (n >= 2 * INNER_RADIX * stream.arrays) return;
   loadLater(stream.slots + n % SLOTS * INNER.threads, n % stream.arrays ? stream.subtrahend : stream.spectrum,
-            n / stream.arrays * INNER.threads, SELDOM);
+            n / stream.arrays * INNER.threads);
 }
 
 DEVICE Elem take(Stream stream, int n) {
@@ -93,10 +93,10 @@ DEVICE void prefetchLaterRows(const GLOBAL Elem* data) {
 
 // `other` is the subtrahend, or where a spectrum is stored.
 DEVICE void rows(int mode, LOCAL Part* shared, GLOBAL Elem* data, const GLOBAL Elem* RESTRICT common,
-                 const GLOBAL Elem* RESTRICT own, const GLOBAL Lanes* RESTRICT allLanes,
+                 const GLOBAL Factor* RESTRICT own, const GLOBAL Lanes* RESTRICT allLanes,
                  const GLOBAL uint* RESTRICT irregular, const GLOBAL Elem* spectrum, GLOBAL Elem* other) {
-  LOCAL Elem* const twiddles = (LOCAL Elem*)(shared + LOCAL_PARTS);
-  const LOCAL Elem* const backward = twiddles + (TWIDDLE_SETS - 1) * TWIDDLES;
+  LOCAL Factor* const twiddles = (LOCAL Factor*)(shared + LOCAL_PARTS);
+  const LOCAL Factor* const backward = twiddles + (TWIDDLE_SETS - 1) * TWIDDLES;
   TwiddleFactors factors[TWIDDLE_SETS];
   EACH(set, TWIDDLE_SETS) {
     factors[set] = requestTwiddles(twiddles + set * TWIDDLES, common + set * COMMON_FACTORS,
@@ -111,7 +111,7 @@ DEVICE void rows(int mode, LOCAL Part* shared, GLOBAL Elem* data, const GLOBAL E
   awaitEarlierKernels();
   if (mode != LOADS) {
     EACH_VALUE(d, OUTER) {
-      if (LANDS) loadLater(landing(shared, d), data + rowAt(row), d * stride, EACH_PASS);
+      if (LANDS) loadLater(landing(shared, d), data + rowAt(row), d * stride);
       if (!LANDS) v[d] = loadOnce(data + rowAt(row), d * stride);
     }
   }
@@ -175,7 +175,7 @@ DEVICE void rows(int mode, LOCAL Part* shared, GLOBAL Elem* data, const GLOBAL E
 // arguments and ignore those they do not need.
 #define ROW_KERNEL(bit, name, mode)                                                                        \
   KERNEL(GROUP_SIZE)                                                                                       \
-  name(GLOBAL Elem* data, const GLOBAL Elem* RESTRICT common, const GLOBAL Elem* RESTRICT own,             \
+  name(GLOBAL Elem* data, const GLOBAL Elem* RESTRICT common, const GLOBAL Factor* RESTRICT own,           \
        const GLOBAL Lanes* RESTRICT lanes, const GLOBAL uint* RESTRICT irregular, const GLOBAL Elem* slab, \
        ulong offset, uint stride, GLOBAL Elem* otherSlab, ulong otherOffset, uint otherStride) {           \
     LOCAL_ARRAY(Part, shared, LOCAL_PARTS + PARTS * TWIDDLE_SETS * TWIDDLES);                              \

@@ -9,8 +9,6 @@ typedef struct ALIGNED(16) {
   Part x, y;
 } Twin;
 
-enum { OFTEN, EACH_PASS, SELDOM };  // how much the source of a copy is read: worth a place in L1, in L2, or in neither
-
 #if NVIDIA_ARCH >= 80
 
 DEVICE ulong cachePolicy(bool keep) {
@@ -47,16 +45,12 @@ DEVICE void storeTwin(GLOBAL Twin* at, Twin value, bool streaming, bool keep) {
 DEVICE void prefetchPart(const GLOBAL Part* at) { asm volatile("prefetch.global.L2 [%0];" ::"l"(at)); }
 
 // Starts a copy that takes no registers; the same thread may read it after awaitCopies. Neighbouring threads must have
-// neighbouring targets, or every byte is fetched twice.
-DEVICE void copyTwinLater(LOCAL Twin* to, const GLOBAL Twin* from, int use) {
+// neighbouring targets, or every byte is fetched twice. It takes no cache policy, which several releases of NVIDIA's
+// assembler turn into an illegal instruction here.
+DEVICE void copyTwinLater(LOCAL Twin* to, const GLOBAL Twin* from, bool throughL1) {
   const uint at = localAddress(to);
-  if (use == OFTEN) asm volatile("cp.async.ca.shared.global [%0], [%1], 16;" ::"r"(at), "l"(from) : "memory");
-  if (use == EACH_PASS) asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(at), "l"(from) : "memory");
-  if (use == SELDOM) {
-    asm volatile("cp.async.cg.shared.global.L2::cache_hint [%0], [%1], 16, %2;" ::"r"(at), "l"(from),
-                 "l"(cachePolicy(false))
-                 : "memory");
-  }
+  if (throughL1) asm volatile("cp.async.ca.shared.global [%0], [%1], 16;" ::"r"(at), "l"(from) : "memory");
+  if (!throughL1) asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(at), "l"(from) : "memory");
 }
 
 DEVICE void copyPartLater(LOCAL Part* to, const GLOBAL Part* from) {
@@ -70,7 +64,7 @@ DEVICE void awaitCopies(void) { asm volatile("cp.async.wait_all;" ::: "memory");
 DEVICE Twin loadTwin(const GLOBAL Twin* at) { return *at; }
 DEVICE void storeTwin(GLOBAL Twin* at, Twin value, bool streaming, bool keep) { *at = value; }
 DEVICE void prefetchPart(const GLOBAL Part* at) {}
-DEVICE void copyTwinLater(LOCAL Twin* to, const GLOBAL Twin* from, int use) { *to = *from; }
+DEVICE void copyTwinLater(LOCAL Twin* to, const GLOBAL Twin* from, bool throughL1) { *to = *from; }
 DEVICE void copyPartLater(LOCAL Part* to, const GLOBAL Part* from) { *to = *from; }
 DEVICE void awaitCopies(void) {}
 
@@ -116,9 +110,9 @@ DEVICE void storeOnce(GLOBAL Elem* at, size_t offset, Elem value, bool streaming
   storeField(at, offset, value, BOTH, streaming, keep);
 }
 
-DEVICE void loadLater(LOCAL Elem* to, const GLOBAL Elem* from, size_t offset, int use) {
+DEVICE void loadLater(LOCAL Elem* to, const GLOBAL Elem* from, size_t offset) {
   if (PARTS == 2) {
-    copyTwinLater((LOCAL Twin*)to, (const GLOBAL Twin*)(from + offset), use);
+    copyTwinLater((LOCAL Twin*)to, (const GLOBAL Twin*)(from + offset), false);
   } else {
     *to = loadOnce(from, offset);
   }

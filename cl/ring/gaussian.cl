@@ -1,7 +1,8 @@
 // GF(q^2) for a Mersenne prime q, as the numbers x + i y modulo q. This file follows that of each field, whose FIELD
 // macro gives every name a suffix.
 //
-// `add`, `sub` and `butterfly` leave their results loose. The others give tidy numbers.
+// `add`, `sub` and `butterfly` leave their results loose. `conjugate` and `turn` change no bound. The others give tidy
+// numbers.
 typedef struct {
   FIELD(Residue) x, y;
 } FIELD(Gaussian);
@@ -25,8 +26,14 @@ DEVICE Gaussian FIELD(tidy)(Gaussian a) { return FIELD(gaussian)(FIELD(reduce)(a
 DEVICE Gaussian FIELD(conjugate)(Gaussian a) { return FIELD(gaussian)(a.x, FIELD(negative)(a.y)); }
 DEVICE Gaussian FIELD(turn)(Gaussian a) { return FIELD(gaussian)(a.y, FIELD(negative)(a.x)); }
 
-DEVICE Gaussian FIELD(factors)(Gaussian a) { return FIELD(gaussian)(FIELD(factor)(a.x), FIELD(factor)(a.y)); }
-DEVICE Gaussian FIELD(values)(Gaussian f) { return FIELD(gaussian)(FIELD(value)(f.x), FIELD(value)(f.y)); }
+DEVICE Gaussian FIELD(factors)(Gaussian a) {
+  const FIELD(Residue) g = FIELD(factor)(a.y);
+  return FIELD(gaussian)(FIELD(mixFactors)(FIELD(factor)(a.x), -1, g), g);
+}
+
+DEVICE Gaussian FIELD(values)(Gaussian f) {
+  return FIELD(gaussian)(FIELD(value)(FIELD(mixFactors)(f.x, 1, f.y)), FIELD(value)(f.y));
+}
 
 DEVICE Gaussian FIELD(mul)(Gaussian a, Gaussian factors, bool conjugated) {
   FIELD(complexProduct)(&a.x, &a.y, factors.x, conjugated ? -1 : 1, factors.y);
@@ -43,7 +50,7 @@ DEVICE Gaussian FIELD(shrink)(Gaussian a, int halvings) {
   return FIELD(tidy)(FIELD(gaussian)(FIELD(rotate)(a.x, shift), FIELD(rotate)(a.y, shift)));
 }
 
-// a^2 - s, where both are tidy.
+// a^2 - s, where both come from a reduction or a product.
 DEVICE Gaussian FIELD(squareMinus)(Gaussian a, Gaussian s) {
   FIELD(complexSquareMinus)(&a.x, &a.y, s.x, s.y);
   return a;

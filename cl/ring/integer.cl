@@ -4,8 +4,8 @@
 // full, a pass would outgrow a GPU's instruction cache, and wait for its own code. So the long operations are BULKY,
 // which means that they are called.
 //
-// From the prelude: PAIRED(code), which drops its code for M61 alone; AND_PAIRED, which puts a comma before it; and
-// SIXTEENTHS[k], the k-th root of order 16.
+// From the prelude: PAIRED(code), which drops its code for M61 alone; AND_PAIRED, which puts a comma before it;
+// SIXTEENTHS[k], the k-th root of order 16; and either the VALUES of stage.cl or the MIDDLE of middle.cl.
 #define EXACT 1
 #define PARTS (2 PAIRED(+1))
 #define PART_REGISTER "l"
@@ -24,7 +24,7 @@ typedef struct ALIGNED(PARTS == 2 ? 16 : 8) {
   PAIRED(Gaussian31 small;)
 } Elem;
 
-typedef Elem Factor;  // each part as its field's `factor` gives it
+typedef Elem Factor;  // as each field's `factors` gives it; of a real one, `scale` takes the real part
 
 typedef struct {
   long large;
@@ -109,9 +109,12 @@ DEVICE Elem twiddled(Elem a, Factor w, bool inverse) {
   if (!CALLS_PRODUCTS) return twiddledInline(a, w, inverse);
   return inverse ? mulInverse(PASSED(a), PASSED(w)) : mulForward(PASSED(a), PASSED(w));
 }
+
+// `mul` needs a b from a reduction or a product, and the other two need tidy elements.
 DEVICE Elem mul(Elem a, Elem b) { return twiddled(a, factorOf(b), false); }
 DEVICE Elem add(Elem a, Elem b) { return tidy(looseAdd(a, b)); }
 DEVICE Elem sub(Elem a, Elem b) { return tidy(looseSub(a, b)); }
+
 DEVICE Elem scale(Real s, Elem a) { return blend(s, a, false, s, a); }
 DEVICE Elem conjugateIf(bool flip, Elem a) { return flip ? conjugate(a) : a; }
 DEVICE Elem halve(Elem u) { return shrink(u, 1); }

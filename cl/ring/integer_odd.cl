@@ -1,7 +1,8 @@
 // DFTs of 3, 7 and 9 points in the integer types, where roots of odd order are real.
 //
 // From the prelude: NINTHS[k], the k-th root of order 9; and SEVENTHS. With w the root of order 7 and u = w^(2^m), let
-// K[m] = (u + 1 / u) / 2 + i (u - 1 / u) / 2. SEVENTHS has K[0] to K[2], each less their mean, and then that mean.
+// K[m] = (u + 1 / u) / 2. SEVENTHS has K[0] to K[2], each less their mean, and then that mean. The same follow for the
+// odd K[m] = (u - 1 / u) / 2.
 
 DEVICE Elem timesNinth(Elem a, int k) { return k == 0 ? tidy(a) : scale(realOf(fromTable(NINTHS[k]), false), a); }
 
@@ -21,12 +22,12 @@ DEVICE void dft9(Elem* v) {
   EACH(i, 9) v[i] = u[i];
 }
 
-// Turns z[b] into `offset` plus the sum over a of z[a] times one part of K[(a + b) % 3], and returns the sum of z.
-DEVICE Elem convolveSevenths(Elem* z, const Elem* offset, bool imaginary) {
+// Turns z[b] into `offset` plus the sum over a of z[a] times K[(a + b) % 3], and returns the sum of z.
+DEVICE Elem convolveSevenths(Elem* z, const Elem* offset, bool odd) {
   Real k[4];
-  EACH(m, 4) k[m] = realOf(fromTable(SEVENTHS[m]), imaginary);
+  EACH(m, 4) k[m] = realOf(fromTable(SEVENTHS[4 * odd + m]), false);
   const Elem sum = looseAdd(looseAdd(z[0], z[1]), z[2]), p = looseSub(z[0], z[2]), q = looseSub(z[1], z[2]);
-  const Elem mean = imaginary ? scale(k[3], sum) : add(*offset, scale(k[3], sum));
+  const Elem mean = odd ? scale(k[3], sum) : add(*offset, scale(k[3], sum));
   const Elem first = blend(k[0], p, true, k[1], q), second = blend(k[1], p, true, k[2], q);
   z[0] = looseAdd(mean, first);
   z[1] = looseAdd(mean, second);

@@ -25,6 +25,7 @@ DEVICE void eighthTurn31(uint* a, uint* b) {
 // Doubling puts the cut at bit 31 of a product between its two words.
 DEVICE uint factor31(uint a) { return 2 * a; }
 DEVICE uint value31(uint factor) { return factor / 2; }
+DEVICE uint mixFactors31(uint f, int times, uint g) { return f; }  // four products are cheaper here
 
 DEVICE uint dot31(uint a, uint f, int sign, uint b, uint g) {
   const ulong doubled = sign == 0 ? product(a, f) : multiplyAdd(b, sign < 0 ? 2 * M31 - g : g, product(a, f));

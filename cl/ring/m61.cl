@@ -51,8 +51,8 @@ DEVICE Limbs61 cut61(long a) {
   return limbs;
 }
 
-// Of a residue that was reduced last, or its negative. The words of a factor are its limbs, signed numbers of exactly
-// 31 and 30 bits.
+// Of the result of a reduction or a product, or its negative: this allows only 2^29 beyond a unit. The words of a
+// factor are its limbs, signed numbers of exactly 31 and 30 bits.
 DEVICE long factor61(long a) {
   const ulong lifted = a + (1l << 60) + (1l << 30);
   return joinHalves((word(lifted, 0) & 0x7fffffff) + (word(lifted, 1) >> 29) - (1 << 30),
@@ -99,12 +99,18 @@ DEVICE long dot61(long a, long f, int sign, long b, long g) {
   return total61(sign == 0 ? first : addProduct61(first, mix61(none, sign, cut61(b)), limbsOf61(g)));
 }
 
+// A complex factor f + i g holds f - g in the place of f, limb by limb. This gives f + times g.
+DEVICE long mixFactors61(long f, int times, long g) {
+  return joinHalves(word(f, 0) + times * word(g, 0), word(f, 1) + times * word(g, 1));
+}
+
 // (a + i b) (f + sign i g), with three products (Karatsuba). Modulo 2^64 the sums are those of four.
-DEVICE void complexProduct61(long* a, long* b, long f, int sign, long g) {
+DEVICE void complexProduct61(long* a, long* b, long difference, int sign, long g) {
   const Limbs61 x = cut61(*a), y = cut61(*b);
+  const long sum = mixFactors61(difference, 2, g);
   const Sum61 common = addProduct61(noProducts61(), sign > 0 ? mix61(x, -1, y) : mix61(y, -1, x), limbsOf61(g));
-  *a = total61(addProduct61(common, x, mix61(limbsOf61(f), -sign, limbsOf61(g))));
-  *b = total61(addProduct61(common, y, mix61(limbsOf61(f), sign, limbsOf61(g))));
+  *a = total61(addProduct61(common, x, limbsOf61(sign > 0 ? difference : sum)));
+  *b = total61(addProduct61(common, y, limbsOf61(sign > 0 ? sum : difference)));
 }
 
 // f g - x, for sums of up to two factors whose product has the bounds of two products of factors.
@@ -115,7 +121,7 @@ DEVICE long productMinus61(Limbs61 f, Limbs61 g, long x) {
   return total61(addProduct61(sum, f, g));
 }
 
-// (a + i b)^2 - (x + i y), for tidy residues.
+// (a + i b)^2 - (x + i y), for residues that factor61 takes.
 DEVICE void complexSquareMinus61(long* a, long* b, long x, long y) {
   const Limbs61 f = limbsOf61(factor61(*a)), g = limbsOf61(factor61(*b));
   *a = productMinus61(mix61(f, 1, g), mix61(f, -1, g), x);

@@ -52,31 +52,33 @@ template <u32 Bits>
 std::vector<Gaussian<Bits>> seventhsInField() {
   using Field = Gaussian<Bits>;
   std::vector<Field> all;
-  Field mean;
-  for (const u32 k : {1U, 2U, 4U}) {
-    const Field u = Field::root(k, 7);
-    const Field inverse = Field::root(7 - k, 7);
-    all.push_back(Field{(u + inverse).x, (u - inverse).x} * Field::inverseOf(2));
-    mean = mean + all.back() * Field::inverseOf(3);
+  for (const Field sign : {Field{1}, Field{Field::q - 1}}) {
+    const auto k = [&](u32 power) {
+      return (Field::root(power, 7) + sign * Field::root(7 - power, 7)) * Field::inverseOf(2);
+    };
+    const Field mean = (k(1) + k(2) + k(4)) * Field::inverseOf(3);
+    all.insert(all.end(), {k(1) - mean, k(2) - mean, k(4) - mean, mean});
   }
-  for (Field& each : all) each = each - mean;
-  all.push_back(mean);
   return all;
 }
 
-// As cl/ring/m61.cl holds a residue, and a factor.
-u64 part61(u64 x, Held held) {
+// As cl/ring/m61.cl holds an element, or a factor.
+std::array<u64, 2> parts61(Gaussian<61> z, Held held) {
   constexpr u64 q = Gaussian<61>::q;
-  if (held == Held::asElems) return x > q / 2 ? x - q : x;
-  const u64 lifted = (x + (u64{1} << 60) + (1U << 30)) % q;
-  return static_cast<u32>(lifted % (1U << 31) - (1U << 30)) | ((lifted >> 31) - (1U << 29)) << 32;
+  const auto balanced = [](u64 x) { return x > q / 2 ? x - q : x; };
+  if (held == Held::asElems) return {balanced(z.x), balanced(z.y)};
+
+  const auto lifted = [](u64 x) { return (x + (u64{1} << 60) + (1U << 30)) % q; };
+  const auto low = [&](u64 x) { return static_cast<u32>(lifted(x) % (1U << 31)) - (1U << 30); };
+  const auto high = [&](u64 x) { return static_cast<u32>(lifted(x) >> 31) - (1U << 29); };
+  return {(low(z.x) - low(z.y)) | u64{high(z.x) - high(z.y)} << 32, low(z.y) | u64{high(z.y)} << 32};
 }
 
 Table interleave(NumberType type, const std::vector<Gaussian<61>>& large, const std::vector<Gaussian<31>>& small,
                  Held held) {
   Table table;
   for (std::size_t i = 0; i < large.size(); ++i) {
-    table.insert(table.end(), {part61(large[i].x, held), part61(large[i].y, held)});
+    for (const u64 part : parts61(large[i], held)) table.push_back(part);
     if (type == NumberType::m31m61) table.push_back((small[i].x | small[i].y << 32) * (held == Held::asElems ? 1 : 2));
   }
   return table;

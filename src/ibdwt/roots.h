@@ -9,7 +9,7 @@
 namespace nightjar {
 
 using Precise = std::complex<long double>;
-using Table = std::vector<u64>;  // the parts of the kernels' Elems
+using Table = std::vector<u64>;  // the parts of the kernels' Factors or Elems
 
 // exp(-2 pi i k / order)
 Precise root(u64 k, u64 order);

@@ -193,9 +193,10 @@ Twiddles makeTwiddles(const Plan& plan, const Schedule& columns, const Schedule&
 
 u64 twiddleBytes(const Plan& plan) {
   const u64 own = u64{plan.rowGroups()} * (plan.rows.outer + plan.rows.mid + plan.rows.inner);
+  const u32 middleSets = conjugationInverts(plan.type(), plan.middle) ? 1 : 2;
   const u64 lanes = plan.columns.groupSize() + plan.rows.groupSize();
-  return elemBytes(plan.type()) * (twiddleSets(plan) * own + lanes +
-                                   u64{twiddleSets(plan) * plan.middle + 3} * plan.height() + rowTwiddles(plan.rows));
+  return elemBytes(plan.type()) *
+         (twiddleSets(plan) * own + lanes + u64{middleSets * plan.middle + 3} * plan.height() + rowTwiddles(plan.rows));
 }
 
 }  // namespace nightjar

@@ -22,8 +22,8 @@ const std::array<std::string, 6> testPlans{
 // The same for the integer transforms, with every odd radix, and a middle pass that shifts its points and one that
 // does not.
 const std::array<std::string, 4> integerPlans{
-    "m31m61-c2x16.1.2r0h-m2-r7.3.2r0h-t1k16", "m61-c1x2.2.2r0w-m1-r9.1.4r0w-t1k16",
-    "m31m61-c2x2.2.2r0w-m14-r3.1.2r0w-t1k16", "m31m61-c1x8.1.4r0w-m6-r8.1.4r0w-t2k16"};
+    "m31m61-c2x16.1.2r0h-m2-r7.3.2r0h-t1k16", "m61-c1x2.2.2r0w-m2-r9.1.4r0w-t1k16",
+    "m31m61-c2x2.2.2r0w-m14-r3.1.2r0w-t1k16", "m31m61-c1x8.1.4r0w-m7-r8.1.4r0w-t2k16"};
 
 u32 primeAtMost(double limit) {
   auto exponent = static_cast<u32>(limit);
