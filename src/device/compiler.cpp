@@ -14,7 +14,7 @@ namespace {
 
 constexpr std::size_t digestBytes = 32;
 constexpr u64 maxCacheFileBytes = 256 << 20;
-constexpr std::size_t maxCacheFiles = 400;  // every exponent has kernels of its own
+constexpr std::size_t maxCacheFiles = 400;  // every plan has programs of its own
 constexpr std::string_view cacheExtension = ".kernels";
 
 fs::path cacheName(std::initializer_list<std::string_view> key) {
