@@ -45,7 +45,7 @@ DEVICE bool takesPart(Stage s) { return s.threads == GROUP_SIZE || threadIndex()
     if (!inverse) dft(points, s.radix);                                                            \
   }
 
-DEVICE void runStage(bool inverse, Elem* v, Stage s, const Factor* w){RUN_STAGE(w[d])}
+DEVICE void runStage(bool inverse, Elem* v, Stage s, const Factor* w) { RUN_STAGE(w[d]); }
 
 // Where products are calls, no load can move past them, so each twiddle is loaded when it is due.
 DEVICE void tabulatedStage(bool inverse, Elem* v, Stage s, const LOCAL Factor* table) {

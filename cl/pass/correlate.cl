@@ -48,33 +48,30 @@ DEVICE Route findRoute(void) {
   return route;
 }
 
-DEVICE void loadRoots(Factor* w, Stage s, const GLOBAL Factor* roots) {
+DEVICE void rootStage(bool inverse, Elem* v, Stage s, const GLOBAL Factor* roots) {
+  Factor w[OUTER_RADIX];
+  roots += afresh(0);
   EACH(d, s.radix - 1) w[d + 1] = roots[(d + 1) * s.twiddles];
+  runStage(inverse, v, s, w);
 }
 
 DEVICE void forward(Elem* v, LOCAL Part* shared, Route route, const GLOBAL Factor* roots) {
-  Factor w[OUTER_RADIX];
   if (takesPart(route.outer)) dft(v, OUTER_RADIX);
-  if (MID_RADIX > 1) exchange(v, shared, route.outer, route.outerAt, route.mid, route.midAt, GROUP_SIZE);
-  if (MID_RADIX > 1 && takesPart(route.mid)) {
-    loadRoots(w, route.mid, roots + afresh(0));
-    runStage(false, v, route.mid, w);
+  if (MID_RADIX > 1) {
+    exchange(v, shared, route.outer, route.outerAt, route.mid, route.midAt, GROUP_SIZE);
+    if (takesPart(route.mid)) rootStage(false, v, route.mid, roots);
   }
   exchange(v, shared, route.mid, route.midAt, route.inner, route.innerAt, GROUP_SIZE);
-  loadRoots(w, route.inner, roots + afresh(0));
-  runStage(false, v, route.inner, w);
+  rootStage(false, v, route.inner, roots);
 }
 
 DEVICE void inverse(Elem* v, LOCAL Part* shared, Route route, const GLOBAL Factor* roots) {
-  Factor w[OUTER_RADIX];
-  loadRoots(w, route.inner, roots + afresh(0));
-  runStage(true, v, route.inner, w);
+  rootStage(true, v, route.inner, roots);
   exchange(v, shared, route.inner, route.innerAt, route.mid, route.midAt, GROUP_SIZE);
-  if (MID_RADIX > 1 && takesPart(route.mid)) {
-    loadRoots(w, route.mid, roots + afresh(0));
-    runStage(true, v, route.mid, w);
+  if (MID_RADIX > 1) {
+    if (takesPart(route.mid)) rootStage(true, v, route.mid, roots);
+    exchange(v, shared, route.mid, route.midAt, route.outer, route.outerAt, GROUP_SIZE);
   }
-  if (MID_RADIX > 1) exchange(v, shared, route.mid, route.midAt, route.outer, route.outerAt, GROUP_SIZE);
   if (takesPart(route.outer)) inverseDft(v, OUTER_RADIX);
 }
 

@@ -42,9 +42,10 @@ DEVICE void middle(bool inverse, int field, LOCAL Factor* twiddles, GLOBAL Elem*
                ? tidy(v[i])
                : twiddled(v[i], twiddles[pointOf(i, column) * BAND_ROWS + row], inverse);
   }
-  if (!inverse) dft(v, MIDDLE);
-  if (!inverse)
+  if (!inverse) {
+    dft(v, MIDDLE);
     EACH(i, MIDDLE) v[i] = tidy(v[i]);  // the way back may follow at once
+  }
   if (thread != me) return;
   EACH(i, MIDDLE) {
     storeField(inverse ? forColumns : forRows, (inverse ? pointOf(i, column) : i) * STRIDE, v[i], field, false, false);

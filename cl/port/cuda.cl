@@ -14,6 +14,7 @@ typedef unsigned long ulong;
 #define ALIGNED(bytes) __align__(bytes)
 #define LOCAL_ARRAY(type, name, count) type* const name = (type*)localMemory
 #define EACH(i, n) _Pragma("unroll") for (int i = 0; i < (int)(n); ++i)
+#define MAY_LEAVE_EARLY 1
 
 extern __shared__ ALIGNED(16) uchar localMemory[];
 

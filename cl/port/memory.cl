@@ -45,8 +45,8 @@ DEVICE void storeTwin(GLOBAL Twin* at, Twin value, bool streaming, bool keep) {
 DEVICE void prefetchPart(const GLOBAL Part* at) { asm volatile("prefetch.global.L2 [%0];" ::"l"(at)); }
 
 // Starts a copy that takes no registers; the same thread may read it after awaitCopies. Neighbouring threads must have
-// neighbouring targets, or every byte is fetched twice. It takes no cache policy, which several releases of NVIDIA's
-// assembler turn into an illegal instruction here.
+// neighbouring targets, or every byte is fetched twice. It takes no cache policy, for with one ptxas 13.0 can emit an
+// illegal instruction, and other releases are reported to.
 DEVICE void copyTwinLater(LOCAL Twin* to, const GLOBAL Twin* from, bool throughL1) {
   const uint at = localAddress(to);
   if (throughL1) asm volatile("cp.async.ca.shared.global [%0], [%1], 16;" ::"r"(at), "l"(from) : "memory");

@@ -25,6 +25,10 @@
 #define LOCAL_ARRAY(type, name, count) local type name[count] ALIGNED(16)  // at most one in a kernel
 #define EACH(i, n) _Pragma("unroll") for (int i = 0; i < (int)(n); ++i)
 
+// Whether a whole group may return before a barrier. OpenCL allows it, but PoCL builds it wrongly, and with NVIDIA's
+// it makes a column pass spill so much that a squaring takes 14% longer.
+#define MAY_LEAVE_EARLY 0
+
 DEVICE long joinHalves(uint low, uint high) { return as_long((uint2)(low, high)); }
 
 DEVICE uint localAddress(const LOCAL void* at) { return (uint)(size_t)at; }

@@ -6,14 +6,6 @@
 #define GROUPS_START_IN_ORDER (NVIDIA_ARCH != 0)
 #endif
 
-// Whether a whole group may return before a barrier. OpenCL allows it, but PoCL builds it wrongly, and with NVIDIA's
-// it makes a column pass spill so much that a squaring takes 14% longer.
-#ifdef __CUDACC__
-#define MAY_LEAVE_EARLY 1
-#else
-#define MAY_LEAVE_EARLY 0
-#endif
-
 // A barrier for each run of `team` threads, which is 32 or the group. Waves that need not wait for each other drift
 // apart, so that some compute while others use local memory.
 DEVICE void syncTeam(int team) {

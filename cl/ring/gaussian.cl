@@ -40,9 +40,9 @@ DEVICE Gaussian FIELD(mul)(Gaussian a, Gaussian factors, bool conjugated) {
   return a;
 }
 
-// s a + sign t b, for real factors s and t.
-DEVICE Gaussian FIELD(blend)(FIELD(Residue) s, Gaussian a, int sign, FIELD(Residue) t, Gaussian b) {
-  return FIELD(gaussian)(FIELD(dot)(a.x, s, sign, b.x, t), FIELD(dot)(a.y, s, sign, b.y, t));
+// s a, or s a + t b, for real factors s and t.
+DEVICE Gaussian FIELD(blend)(FIELD(Residue) s, Gaussian a, bool both, FIELD(Residue) t, Gaussian b) {
+  return FIELD(gaussian)(FIELD(dot)(a.x, s, both, b.x, t), FIELD(dot)(a.y, s, both, b.y, t));
 }
 
 DEVICE Gaussian FIELD(shrink)(Gaussian a, int halvings) {

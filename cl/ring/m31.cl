@@ -27,6 +27,7 @@ DEVICE uint factor31(uint a) { return 2 * a; }
 DEVICE uint value31(uint factor) { return factor / 2; }
 DEVICE uint mixFactors31(uint f, int times, uint g) { return f; }  // four products are cheaper here
 
+// A sign of -1 subtracts the second product.
 DEVICE uint dot31(uint a, uint f, int sign, uint b, uint g) {
   const ulong doubled = sign == 0 ? product(a, f) : multiplyAdd(b, sign < 0 ? 2 * M31 - g : g, product(a, f));
   return plus31(sign == 0 ? word(doubled, 1) : plus31(word(doubled, 1), 0), word(doubled, 0) >> 1);

@@ -66,8 +66,8 @@ DEVICE Limbs61 limbsOf61(long factor) {
   return limbs;
 }
 
-DEVICE Limbs61 mix61(Limbs61 a, int sign, Limbs61 b) {
-  const Limbs61 limbs = {a.low + sign * b.low, a.high + sign * b.high};
+DEVICE Limbs61 mix61(Limbs61 a, int times, Limbs61 b) {
+  const Limbs61 limbs = {a.low + times * b.low, a.high + times * b.high};
   return limbs;
 }
 
@@ -92,16 +92,16 @@ DEVICE long total61(Sum61 sum) {
   return reduceLifted61(multiplyAdd(word(sum.middle, 1), 2, multiplyAdd(word(sum.middle, 0), 1 << 30, sum.low)));
 }
 
-// a f + sign b g, for factors f and g and a sign of -1, 0 or 1.
-DEVICE long dot61(long a, long f, int sign, long b, long g) {
-  const Limbs61 none = {0, 0};
+// a f, or a f + b g, for factors f and g.
+DEVICE long dot61(long a, long f, bool both, long b, long g) {
   const Sum61 first = addProduct61(noProducts61(), cut61(a), limbsOf61(f));
-  return total61(sign == 0 ? first : addProduct61(first, mix61(none, sign, cut61(b)), limbsOf61(g)));
+  return total61(both ? addProduct61(first, cut61(b), limbsOf61(g)) : first);
 }
 
 // A complex factor f + i g holds f - g in the place of f, limb by limb. This gives f + times g.
 DEVICE long mixFactors61(long f, int times, long g) {
-  return joinHalves(word(f, 0) + times * word(g, 0), word(f, 1) + times * word(g, 1));
+  const Limbs61 mixed = mix61(limbsOf61(f), times, limbsOf61(g));
+  return joinHalves(mixed.low, mixed.high);
 }
 
 // (a + i b) (f + sign i g), with three products (Karatsuba). Modulo 2^64 the sums are those of four.

@@ -59,13 +59,13 @@ struct Plan {
   u32 words() const { return 2 * points(); }
   u32 tiles() const { return width() / columns.sequences; }
   u32 pairs() const { return height() / 2; }
+  u32 bands() const { return pairs() / tilePairs; }
   u32 pairsPerPoint() const { return pairs() / columns.outer; }  // that one point of the outer butterflies fills
   u32 regularRowGroups() const { return pairs() * middle; }
   u32 rowGroups() const { return regularRowGroups() + (isExact(type()) ? oddPart(middle) : 1); }  // see twiddles.cpp
   u64 spectrumPoints() const { return u64{rowGroups()} * rows.points(); }
   u32 middleGroups() const {
-    return fieldsOf(type()) * pairs() / tilePairs *
-           static_cast<u32>(ceilDiv(2 * tilePairs * rows.length(), middleGroupSize));
+    return fieldsOf(type()) * bands() * static_cast<u32>(ceilDiv(2 * tilePairs * rows.length(), middleGroupSize));
   }
   u32 middleLocalBytes() const { return middle * 2 * tilePairs * elemBytes(type()); }
   u32 middleShift() const;  // see cl/pass/middle.cl
@@ -79,6 +79,7 @@ struct Plan {
 inline u32 twiddleSets(const Plan& plan) {
   return conjugationInverts(plan.type(), plan.width()) || plan.middleShift() != 0 ? 1 : 2;
 }
+inline u32 middleTwiddleSets(const Plan& plan) { return conjugationInverts(plan.type(), plan.middle) ? 1 : 2; }
 inline u32 rowTwiddles(const Pass& rows) {  // at most
   return (isExact(rows.type) ? 2 : 1) * (rows.outer * (1 + rows.mid + rows.inner) + rows.inner * rows.mid);
 }

@@ -154,7 +154,7 @@ Source rowSource(const Plan& plan, const Schedule& schedule, const Capabilities&
 }
 
 Source middleSource(const Plan& plan, const Capabilities& device) {
-  const u64 bandBytes = plan.arrayBytes() / (plan.pairs() / plan.tilePairs);
+  const u64 bandBytes = plan.arrayBytes() / plan.bands();
   Source source = transformSource(plan.type(), plan.rows.points(),
                                   defineLayout(plan, plan.columns.sequences) +
                                       define({{"GROUP_SIZE", middleGroupSize},
@@ -162,7 +162,7 @@ Source middleSource(const Plan& plan, const Capabilities& device) {
                                               {"MIDDLE", plan.middle},
                                               {"AHEAD", static_cast<u32>(device.cacheBytes / 6 / bandBytes)},
                                               {"ROW_COLUMNS", plan.rowColumns()},
-                                              {"ODD_MIDDLE", conjugationInverts(plan.type(), plan.middle) ? 0 : 1},
+                                              {"ODD_MIDDLE", middleTwiddleSets(plan) - 1},
                                               {"LENGTH", plan.rows.length()}}),
                                   {"cl/pass/layout.cl", "cl/pass/middle.cl"});
   if (isExact(plan.type()) && device.nvidiaArchitecture != 0)

@@ -27,7 +27,8 @@ std::vector<Twiddles::Lanes> packLanes(const Pass& pass, const Schedule& schedul
 // Its roots have the number of words as their order.
 class TwiddleMaker {
  public:
-  TwiddleMaker(const Plan& plan, const Schedule& columns) : plan_(plan), columns_(columns) {
+  TwiddleMaker(const Plan& plan, const Schedule& columns)
+      : plan_(plan), columns_(columns), shiftedOdd_(plan.middleShift() != 0 ? oddPart(plan.middle) : 1) {
     for (u32 frequency = 0; frequency < irregularRows(); ++frequency) {
       if (frequency <= mirrorOf(frequency)) irregularFrequencies_.push_back(frequency);
     }
@@ -142,8 +143,7 @@ class TwiddleMaker {
 
   // Where the middle pass shifts: the number that is k modulo the power of two in `order`, and 0 modulo its odd part.
   u64 withoutOddPart(u64 k, u64 order) const {
-    const u32 odd = plan_.middleShift() != 0 ? oddPart(plan_.middle) : 1;
-    while (k % odd != 0) k += order / odd;
+    while (k % shiftedOdd_ != 0) k += order / shiftedOdd_;
     return k % order;
   }
 
@@ -154,6 +154,7 @@ class TwiddleMaker {
 
   const Plan& plan_;
   const Schedule& columns_;
+  u32 shiftedOdd_;                         // the factor that the middle pass takes out of the rows' twiddles, or 1
   std::vector<u32> irregularFrequencies_;  // the lower of each and its mirror, in steps of pairsPerPoint
 };
 
@@ -173,7 +174,7 @@ Twiddles makeTwiddles(const Plan& plan, const Schedule& columns, const Schedule&
   Table middle;
   if (plan.middle > 1) {
     std::vector<Root> roots = maker.middle();
-    if (!conjugationInverts(plan.type(), plan.middle)) appendDividing(roots);
+    if (middleTwiddleSets(plan) > 1) appendDividing(roots);
     middle = table(roots, plan.middle);
   }
   std::vector<Root> common = maker.rowCommon();
@@ -193,10 +194,10 @@ Twiddles makeTwiddles(const Plan& plan, const Schedule& columns, const Schedule&
 
 u64 twiddleBytes(const Plan& plan) {
   const u64 own = u64{plan.rowGroups()} * (plan.rows.outer + plan.rows.mid + plan.rows.inner);
-  const u32 middleSets = conjugationInverts(plan.type(), plan.middle) ? 1 : 2;
   const u64 lanes = plan.columns.groupSize() + plan.rows.groupSize();
   return elemBytes(plan.type()) *
-         (twiddleSets(plan) * own + lanes + u64{middleSets * plan.middle + 3} * plan.height() + rowTwiddles(plan.rows));
+         (twiddleSets(plan) * own + lanes + u64{middleTwiddleSets(plan) * plan.middle + 3} * plan.height() +
+          rowTwiddles(plan.rows));
 }
 
 }  // namespace nightjar

@@ -14,7 +14,7 @@ struct Twiddles {
 
   std::vector<Lanes> columnLanes, rowLanes;
   Table columns;               // the outer stage's, then the mid stage's
-  Table middle;                // by point, then by stored row; empty without a middle pass
+  Table middle;                // by set, band, point and row; empty without a middle pass
   Table rowCommon;             // the factors that all row groups share, set by set
   Table rowOwn;                // each group's own factors, set by set
   std::vector<u32> irregular;  // where the rows lie that are not beside their mirrors
