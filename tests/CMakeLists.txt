@@ -2,21 +2,24 @@ find_package(GTest REQUIRED)
 include(GoogleTest)
 
 # One test program per folder, linked with the layer it tests. support/ holds shared fakes and data/ the fixtures.
-function(add_suite name)
-  file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp)
+function(add_suite folder)
+  string(REPLACE "/" "_" name ${folder})
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   if(NOT sources)
     return()
   endif()
   add_executable(${name}_tests ${sources})
   target_include_directories(${name}_tests PRIVATE .)
   target_compile_definitions(${name}_tests PRIVATE TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
-  target_link_libraries(${name}_tests PRIVATE ${ARGN} GTest::gmock GTest::gtest_main)
+  target_link_libraries(${name}_tests PRIVATE ${name} ${ARGN} GTest::gmock GTest::gtest_main)
   gtest_discover_tests(${name}_tests DISCOVERY_MODE PRE_TEST)
 endfunction()
 
-foreach(layer base math engine algo device ibdwt tf gimps run app)
-  add_suite(${layer} ${layer})
+foreach(folder base math engine algo device ibdwt/gpu ibdwt/tune tf gimps store run queue app)
+  add_suite(${folder})
 endforeach()
+add_suite(ibdwt/plan ibdwt_tune)
+add_suite(work ibdwt_tune)
 
 # Each file of fuzz/ is a libFuzzer target of that name. Other builds only compile them, so that they cannot rot.
 file(GLOB fuzzers CONFIGURE_DEPENDS fuzz/*.cpp)
@@ -41,7 +44,7 @@ target_compile_definitions(app_tests PRIVATE NIGHTJAR_BINARY="$<TARGET_FILE:nigh
 # global memory by design. Oclgrind cannot run what LLVM makes of `restrict`.
 find_program(OCLGRIND oclgrind REQUIRED)
 add_executable(simulated_kernels oclgrind/simulated_kernels.cpp)
-target_link_libraries(simulated_kernels PRIVATE ibdwt)
+target_link_libraries(simulated_kernels PRIVATE ibdwt_gpu)
 foreach(path_and_race "conforming;data race" "fused;race at local")
   list(POP_FRONT path_and_race path race)
   add_test(NAME Oclgrind.${path} COMMAND ${OCLGRIND} --data-races --uniform-writes --max-errors 1000000 --build-options

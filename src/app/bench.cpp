@@ -5,9 +5,9 @@
 #include <nlohmann/json.hpp>
 
 #include "app/commands.h"
-#include "run/bench.h"
-#include "run/pm1_bench.h"
-#include "run/tf_work.h"
+#include "work/bench.h"
+#include "work/pm1_bench.h"
+#include "work/tf_work.h"
 
 namespace nightjar {
 namespace {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "run/work.h"
+#include "work/work.h"
 
 namespace nightjar {
 

@@ -7,9 +7,9 @@
 #include "app/options.h"
 #include "base/log.h"
 #include "base/posix.h"
-#include "ibdwt/gpu_source.h"
-#include "run/proof_work.h"
-#include "run/work_loop.h"
+#include "ibdwt/tune/gpu_source.h"
+#include "work/proof_work.h"
+#include "work/work_loop.h"
 
 namespace nightjar {
 namespace {

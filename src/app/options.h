@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "run/options.h"
+#include "work/options.h"
 
 namespace nightjar {
 

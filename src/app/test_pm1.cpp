@@ -5,7 +5,7 @@
 #include "base/embedded.h"
 #include "base/text.h"
 #include "math/mersenne.h"
-#include "run/pm1_list.h"
+#include "work/pm1_list.h"
 
 namespace nightjar {
 namespace {

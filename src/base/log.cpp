@@ -59,6 +59,15 @@ void logLine(std::string_view line) {
   putInFile(state, text);
 }
 
+Log& processLog() {
+  struct ProcessLog : Log {
+    void write(std::string_view line) override { logLine(line); }
+    void showLive(std::string_view text) override { showLiveLine(text); }
+  };
+  static auto* const instance = new ProcessLog;
+  return *instance;
+}
+
 void openLogFile(const fs::path& path) {
   requireAppendable(path);
   LogState& state = logState();

@@ -10,6 +10,26 @@
 
 namespace nightjar {
 
+// Where one part of the program sends its lines. `app` owns the console and the file, and hands each part a Log, so
+// that the lines of several cards can be told apart. A Log outlives all that were given it.
+class Log {
+ public:
+  virtual ~Log() = default;
+
+  virtual void write(std::string_view line) = 0;
+
+  // On a terminal, this part's line that is rewritten in place. Empty text removes it.
+  virtual void showLive(std::string_view /*text*/) {}
+
+  template <class... Args>
+  void operator()(fmt::format_string<Args...> format, Args&&... args) {
+    write(fmt::format(format, std::forward<Args>(args)...));
+  }
+};
+
+// TRANSITIONAL, with all below: for callers that have not been given a Log yet.
+Log& processLog();
+
 void logLine(std::string_view line);
 
 template <class... Args>

@@ -12,11 +12,12 @@
 #include <thread>
 
 #include "base/error.h"
+#include "base/stop.h"
 
 namespace nightjar {
 namespace {
 
-std::atomic<bool> stopFlag = false;
+Stop stopFlag;
 
 [[noreturn]] void failCall(std::string_view action, const std::filesystem::path& path) {
   const int cause = errno;
@@ -134,7 +135,7 @@ bool renameIfAbsent(const std::filesystem::path& from, const std::filesystem::pa
 
 void catchStopSignals() {
   struct sigaction action = {};
-  action.sa_handler = [](int) { stopFlag = true; };
+  action.sa_handler = [](int) { stopFlag.request(); };
   action.sa_flags = SA_RESTART;
   ::sigaction(SIGINT, &action, nullptr);
   ::sigaction(SIGTERM, &action, nullptr);
@@ -146,15 +147,13 @@ void catchStopSignals() {
   ::sigaction(SIGXFSZ, &action, nullptr);
 }
 
-bool stopRequested() { return stopFlag; }
+Stop& processStop() { return stopFlag; }
 
-void setStopRequested(bool stop) { stopFlag = stop; }
+bool stopRequested() { return stopFlag.requested(); }
 
-bool sleepUnlessStopped(std::chrono::milliseconds time) {
-  constexpr std::chrono::milliseconds step{50};
-  for (; time.count() > 0 && !stopFlag; time -= step) std::this_thread::sleep_for(std::min(time, step));
-  return !stopFlag;
-}
+void setStopRequested(bool stop) { stop ? stopFlag.request() : stopFlag.withdraw(); }
+
+bool sleepUnlessStopped(std::chrono::milliseconds time) { return stopFlag.sleep(time); }
 
 bool stdoutIsTerminal() { return ::isatty(STDOUT_FILENO) == 1; }
 

@@ -4,9 +4,9 @@
 #include <stdexcept>
 
 #include "base/log.h"
+#include "run/check_schedule.h"
 #include "run/progress_log.h"
 #include "run/recovery.h"
-#include "run/schedule.h"
 
 namespace nightjar {
 namespace {

@@ -13,7 +13,7 @@
 #include "algo/job.h"
 #include "base/worker.h"
 #include "engine/engine_source.h"
-#include "run/checkpoint_store.h"
+#include "store/checkpoint_store.h"
 
 namespace nightjar {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "math/mersenne.h"
-#include "math/pm1_factors.h"
+#include "math/pm1/factors.h"
 
 namespace nightjar {
 

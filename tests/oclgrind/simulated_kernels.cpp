@@ -1,9 +1,9 @@
 // Runs every kernel of two small plans once, for Oclgrind to watch. The argument is "fused" or "conforming".
 #include <fmt/core.h>
 
-#include "ibdwt/capacity.h"
-#include "ibdwt/gpu_engine.h"
-#include "ibdwt/known_answer.h"
+#include "engine/known_answer.h"
+#include "ibdwt/gpu/gpu_engine.h"
+#include "ibdwt/plan/capacity.h"
 
 int main(int argc, char** argv) try {
   using namespace nightjar;

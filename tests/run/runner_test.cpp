@@ -5,8 +5,8 @@
 #include <atomic>
 
 #include "algo/checked_power.h"
+#include "run/check_schedule.h"
 #include "run/recovery.h"
-#include "run/schedule.h"
 #include "support/faulty_engine.h"
 #include "support/log_capture.h"
 #include "support/reference.h"

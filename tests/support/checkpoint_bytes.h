@@ -1,7 +1,7 @@
 // A whole checkpoint file in memory.
 #pragma once
 
-#include "run/checkpoint_file.h"
+#include "store/checkpoint_file.h"
 
 namespace nightjar {
 

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "base/scratch_folder.h"
-#include "run/work_loop.h"
+#include "work/work_loop.h"
 
 namespace nightjar {
 

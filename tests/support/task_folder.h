@@ -3,10 +3,10 @@
 
 #include <gtest/gtest.h>
 
-#include "run/work.h"
 #include "support/faulty_engine.h"
 #include "support/log_capture.h"
 #include "support/quick_folder.h"
+#include "work/work.h"
 
 namespace nightjar {
 

@@ -1,0 +1,96 @@
+#include "algo/pm1/stage2_paired.h"
+
+#include <algorithm>
+#include <map>
+
+#include "math/pm1/wheel.h"
+
+namespace nightjar {
+namespace {
+
+Spectrum bufferOf(const PairedProduct& product) { return Spectrum{Stage2::sharedSpectra + product.buffer}; }
+
+}  // namespace
+
+PairedStage2::PairedStage2(Engine& engine, const mpz_class& x, u64 b2, const Snapshot& from, const PairedShape& shape)
+    : Stage2(engine, x, b2, from), shape_(shape) {
+  expectSteps(countProducts(coverage_, b2, shape).products);
+}
+
+void PairedStage2::proceed() {
+  if (next_ < roundEnd_) {
+    const PairedProduct& product = plan_.products[next_];
+    if (block_ < product.block) {
+      walkInto({&workSpectrum, 1});
+      workSpectrumLost_ = false;
+      ++block_;
+      return;
+    }
+    multiply(product);
+    ++next_;
+  } else if (next_ < plan_.products.size()) {
+    beginRound();
+  } else {
+    coverage_.openLeg(b2_);
+    plan_ = {};  // frees the last leg's products first
+    plan_ = planPairs(coverage_.owed, shape_);
+    next_ = roundEnd_ = 0;
+  }
+  if (next_ == plan_.products.size()) coverage_.markDone(coverage_.owed.to());
+}
+
+// Fills only the buffers that the round's products use, then begins the walk over the blocks.
+void PairedStage2::beginRound() {
+  const PairedProduct first = plan_.products[next_];
+  std::vector<bool> seen(shape_.buffers);
+  std::map<u64, Spectrum> wanted;
+  for (; roundEnd_ < plan_.products.size() && plan_.products[roundEnd_].round == first.round; ++roundEnd_) {
+    const PairedProduct& product = plan_.products[roundEnd_];
+    if (!seen[product.buffer]) wanted[offsetOf(product)] = bufferOf(product);
+    seen[product.buffer] = true;
+  }
+
+  guard({});
+  beginWalk(1, wanted.begin()->first, 2);
+  std::vector<Spectrum> filled;
+  for (u64 offset = wanted.begin()->first; offset <= wanted.rbegin()->first; offset += 2) {
+    const Spectrum into = wanted.contains(offset) ? filled.emplace_back(wanted[offset]) : workSpectrum;
+    later([this, into] { walkInto({&into, 1}); });
+  }
+  later([this, filled, first] {
+    guard(filled);
+    block_ = first.block;
+    beginWalk(1, (plan_.firstBlock + block_) * shape_.d, shape_.d);
+    walkInto({&workSpectrum, 1});
+    workSpectrumLost_ = false;
+  });
+}
+
+void PairedStage2::multiply(const PairedProduct& product) {
+  if (std::exchange(workSpectrumLost_, false)) engine().transform(workSpectrum, valueReg);
+  engine().multiplyByDifference(pieceReg, workSpectrum, bufferOf(product));
+  const u64 centre = (plan_.firstBlock + product.block) * shape_.d;
+  coverage_.owed.erase(centre - offsetOf(product));  // wraps to far beyond the range in block 0
+  coverage_.owed.erase(centre + offsetOf(product));
+  ++position_;
+}
+
+u64 PairedStage2::offsetOf(const PairedProduct& product) const {
+  return plan_.offsets[std::size_t{product.round} * shape_.buffers + product.buffer];
+}
+
+ProductCount countProducts(Coverage coverage, u64 b2, const PairedShape& shape) {
+  constexpr u32 legsCounted = 4;
+  ProductCount count;
+  coverage.markDone(std::min<u64>(b2, largestWheelPrime));
+  for (u32 legs = 0; legs < legsCounted && coverage.done < b2; ++legs) {
+    coverage.openLeg(b2);
+    count.products += countPairs(coverage.owed, shape);
+    coverage.markDone(coverage.owed.to());
+  }
+  count.exact = coverage.done >= b2;
+  if (!count.exact) count.products += static_cast<u64>(estimatePairs(coverage.done, b2, shape).products);
+  return count;
+}
+
+}  // namespace nightjar

@@ -1,0 +1,100 @@
+#include "ibdwt/plan/planner.h"
+
+#include <bit>
+#include <cmath>
+#include <set>
+
+#include "ibdwt/plan/capacity.h"
+#include "ibdwt/plan/cost.h"
+
+namespace nightjar {
+namespace {
+
+constexpr u32 shortestLength = 512;
+
+// Below this a squaring takes no longer than its launches, so a few lengths, each compiled once, serve all exponents.
+constexpr u32 coarseBelow = 1 << 16;
+
+bool isOffered(const Plan& plan) {
+  if (plan.words() >= coarseBelow) return true;
+  return std::has_single_bit(plan.words()) && plan.words() >= shortestLength && plan.middle == 1 &&
+         plan.columns.sequences == 2 && plan.columns.values() <= 8 && plan.rows.values() <= 8;
+}
+
+}  // namespace
+
+bool Demand::carriesFit(const Plan& plan) const { return carryShape(plan, exponent, headroomBits).has_value(); }
+
+double Demand::spareBits(u32 words, NumberType type) const {
+  return maxBitsPerWord(words, type) - headroomBits - static_cast<double>(exponent) / words;
+}
+
+bool Demand::isMetBy(const Plan& plan) const {
+  return plan.words() >= minWords && spareBits(plan.words(), plan.type()) >= 0 && carriesFit(plan);
+}
+
+Planner::Planner(Capabilities device, NumberType type)
+    : device_(std::move(device)), type_(type), columns_(columnShapes(device_, type)), rows_(rowShapes(device_, type)) {}
+
+std::vector<RankedPlan> Planner::best(const Demand& demand, std::size_t count) const {
+  u32 shortest = std::max({demand.minWords, demand.exponent / 48, shortestLength});
+  while (demand.spareBits(shortest + shortest / 256, type_) < 0) shortest += shortest / 256;
+
+  std::vector<RankedPlan> chosen;
+  std::set<std::array<u32, 5>> kinds;
+  for (const RankedPlan& ranked : between(shortest, shortest * (shortest < coarseBelow ? 2.1 : 1.2))) {
+    const Plan& plan = ranked.plan;
+    if (chosen.size() == count) break;
+    if (demand.isMetBy(plan) &&
+        kinds.insert({plan.height(), plan.columns.sequences, plan.columns.inner, plan.rows.length(), plan.middle})
+            .second) {
+      chosen.push_back({complete(plan), ranked.seconds});
+    }
+  }
+  return chosen;
+}
+
+std::optional<RankedPlan> Planner::ofLength(u32 words) const {
+  words = std::max(words, shortestLength);
+  const std::vector<RankedPlan> plans = between(words, words * (words < coarseBelow ? 2 : 1.2));
+  const auto shortest =
+      std::ranges::min_element(plans, {}, [](const RankedPlan& ranked) { return ranked.plan.words(); });
+  if (shortest == plans.end()) return std::nullopt;
+  return RankedPlan{complete(shortest->plan), shortest->seconds};
+}
+
+std::vector<RankedPlan> Planner::between(double minWords, double maxWords) const {
+  std::vector<RankedPlan> plans;
+  for (const Shape& columns : columns_) {
+    for (const Shape& rows : rows_) {
+      const double words = 2.0 * columns.pass.length() * rows.pass.length();
+      const double most = std::min<double>(maxWords / words, longMiddles.back());
+      // A middle pass doubles the traffic, and never pays for small groups.
+      const bool mayCut = std::min(columns.pass.points(), rows.pass.points()) >= (isExact(type_) ? 448 : 1024);
+      for (auto middle = static_cast<u32>(std::ceil(minWords / words)); middle <= (mayCut ? most : std::min(most, 1.0));
+           ++middle) {
+        const Plan plan{columns.pass, middle, rows.pass};
+        if (isValid(plan) && isOffered(plan)) plans.push_back({plan, modelSeconds(columns, middle, rows, device_)});
+      }
+    }
+  }
+  std::ranges::stable_sort(plans, {}, &RankedPlan::seconds);
+  return plans;
+}
+
+Plan Planner::complete(Plan plan) const {
+  // A column group then reads 256 to 512 bytes at a stretch. A middle pass prefers fewer pairs, and so fewer twiddles.
+  const double wanted = plan.columns.sequences == 4 || plan.middle > 1 ? 4 : 8;
+  const auto miss = [&](u32 pairs) { return std::abs(std::log2(pairs / wanted)); };
+  for (u32 pairs = 2; pairs <= 16; ++pairs) {
+    if (plan.pairsPerPoint() % pairs == 0 && miss(pairs) < miss(plan.tilePairs)) plan.tilePairs = pairs;
+  }
+
+  // The two halves of an H100's cache each hold their own copy of a line, so half of it is what can be relied on.
+  const double share = static_cast<double>(device_.cacheBytes) / static_cast<double>(plan.arrayBytes());
+  const bool hinted = device_.nvidiaArchitecture != 0 && elemParts(plan.type()) == 2;  // longer elements lose by it
+  if (hinted && share < 2) plan.keep = static_cast<u32>(std::lround(16 * 0.32 * share));
+  return plan;
+}
+
+}  // namespace nightjar

@@ -1,0 +1,44 @@
+// Finds the plans that can run an exponent on a device, cheapest first by the cost model.
+#pragma once
+
+#include "ibdwt/plan/shapes.h"
+
+namespace nightjar {
+
+struct Demand {
+  u32 exponent = 0;
+  double headroomBits = 0;
+  u32 minWords = 0;
+
+  bool carriesFit(const Plan& plan) const;
+  double spareBits(u32 words, NumberType type) const;  // a word, below the limit
+  bool isMetBy(const Plan& plan) const;
+};
+
+struct RankedPlan {
+  Plan plan;
+  double seconds = 0;  // a squaring
+};
+
+class Planner {
+ public:
+  explicit Planner(Capabilities device, NumberType type = NumberType::fp64);
+
+  NumberType type() const { return type_; }
+
+  // At most `count`, unlike each other in more than the order of their radices. Empty if the device cannot do it.
+  std::vector<RankedPlan> best(const Demand& demand, std::size_t count) const;
+
+  // The cheapest plan of the shortest length from `words` up, whatever the round-off.
+  std::optional<RankedPlan> ofLength(u32 words) const;
+
+ private:
+  std::vector<RankedPlan> between(double minWords, double maxWords) const;
+  Plan complete(Plan plan) const;
+
+  Capabilities device_;
+  NumberType type_;
+  std::vector<Shape> columns_, rows_;
+};
+
+}  // namespace nightjar

@@ -1,0 +1,52 @@
+#include "work/cert_work.h"
+
+#include <algorithm>
+
+#include "algo/checked_power.h"
+#include "base/hash.h"
+#include "math/bytes.h"
+#include "math/mersenne.h"
+
+namespace nightjar {
+namespace {
+
+mpz_class readCertStart(const fs::path& file, u32 exponent) {
+  const std::size_t size = residueBytes(exponent);
+  try {
+    const std::string bytes = readFile(file, size);
+    if (bytes.size() != size) throw Error(Status::usage, "it has {} bytes instead of {}", bytes.size(), size);
+    mpz_class start = fromBytes(bytes);
+    if (start == 0 || start >= mersenne(exponent)) throw Error(Status::usage, "its value is zero or out of range");
+    return start;
+  } catch (const Error& error) {
+    throw Error(Status::usage, "cannot use the start file {}: {}", file.string(), error.what());
+  }
+}
+
+}  // namespace
+
+Outcome runCert(const Context& context, const Task& task) {
+  const u32 exponent = task.exponent;
+  const Power power{.start = readCertStart(context.certStartFile(exponent), exponent),
+                    .steps = task.squarings,
+                    .block = context.options.block != 0 ? context.options.block : rarelyCheckedBlock(task.squarings)};
+
+  // One exponent may be certified more than once, and a checkpoint fits only its own start value and count.
+  const std::string extension = fmt::format("cert{}-{:08x}", power.steps, crc32(viewBytes(power.start)));
+  const Stage stage{
+      .exponent = exponent,
+      .store = context.checkpoints(exponent, extension),
+      .engine = context.engineFor(exponent, CheckedPower::needs(power.steps)),
+      .job = [&](Engine* engine, const Snapshot* from) { return std::make_unique<CheckedPower>(*engine, power, from); },
+      .firstCheck = 0,
+      .iterations = true,
+  };
+  const SharedSnapshot last = context.runner.run(stage).state;
+
+  std::string digest = Hash::sha3().add(toBytes(last->value("residue"), residueBytes(exponent))).digest();
+  std::ranges::reverse(digest);
+  const CertResult result{.sha3 = toHex(digest), .squarings = task.squarings, .gerbiczErrors = last->errors};
+  return {.results = {{exponent, last->words, result}}, .leftovers = stage.store->files()};
+}
+
+}  // namespace nightjar

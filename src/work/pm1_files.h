@@ -1,0 +1,41 @@
+// What P-1 keeps in an exponent's folder.
+//
+//   <p>-<n>.b1-<B1>-stage1, -from-<older B1> or -stage2   checkpoints, which go once the result is written
+//   <p>-<B1>.pm1                                          what stays, for a later run with larger bounds to build on
+#pragma once
+
+#include "work/work.h"
+
+namespace nightjar {
+
+struct Pm1Kept {
+  u64 b1 = 0;
+  u64 b2 = 0;  // the primes up to here have been through a GCD, or b1
+  mpz_class x;
+  mpz_class found = 1;  // that GCD
+  u32 words = 0;
+};
+
+// May be copied to another thread, and outlives the context.
+class Pm1Files {
+ public:
+  Pm1Files(const Context& context, u32 exponent);
+
+  // The one with the largest B1 up to this.
+  std::optional<Pm1Kept> kept(u64 mostB1) const;
+
+  // A failure is only logged: the checkpoints serve this run, and a later one can start over.
+  void keep(const Pm1Kept& kept) const;
+
+  std::shared_ptr<CheckpointStore> checkpoints(u64 b1, std::string_view stage) const;
+  std::vector<fs::path> leftovers(u64 b1, bool stage2Too) const;
+  std::vector<u64> unfinishedB1s() const;
+  bool hasStage2Checkpoints() const;
+
+ private:
+  fs::path folder_;
+  u32 exponent_;
+  u32 generations_;
+};
+
+}  // namespace nightjar

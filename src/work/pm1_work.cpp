@@ -1,0 +1,239 @@
+#include "work/pm1_work.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "algo/pm1/stage1.h"
+#include "base/log.h"
+#include "math/mersenne.h"
+#include "math/pm1/factors.h"
+#include "work/pm1_plan.h"
+
+namespace nightjar {
+namespace {
+
+using Factors = std::vector<mpz_class>;
+
+// GMP on one server core.
+double gcdSeconds(u32 exponent) { return 33 * std::pow(exponent / 140e6, 1.17); }
+
+// A check of a large residue can cost more than all of a short stage, which has little to lose anyway.
+u64 firstCheckOfStage(double expectedSeconds) { return expectedSeconds < 60 ? 0 : 1000; }
+
+Outcome pm1Outcome(const Task& task, const Pm1Files& files, const Pm1Kept& stage1, u64 b2, Factors factors) {
+  for (const mpz_class& factor : factors) log("{} has the factor {}", task.exponent, factor.get_str());
+  if (factors.empty()) log("{} P-1 found no {}factor", task.exponent, task.knownFactors.empty() ? "" : "new ");
+
+  // GIMPS is told no B2 when stage 1 was enough.
+  const auto inStage1 = [&](const mpz_class& factor) { return stage1.x % factor == 1; };
+  if (!factors.empty() && std::ranges::all_of(factors, inStage1)) b2 = stage1.b1;
+
+  // A job for stage 1 alone leaves another job's stage 2 to be finished, unless a factor has ended the search.
+  Outcome outcome{.leftovers = files.leftovers(stage1.b1, b2 > stage1.b1 || !factors.empty())};
+  if (factors.empty() && !task.isPm1()) outcome.rest = task.afterPm1();
+  outcome.results.push_back({task.exponent, stage1.words, Pm1Result{stage1.b1, b2, std::move(factors)}});
+  return outcome;
+}
+
+class Pm1Run {
+ public:
+  Pm1Run(const Context& context, const Task& task)
+      : context_(context),
+        task_(task),
+        exponent_(task.exponent),
+        files_(context, exponent_),
+        planner_(stage2Planner(context, exponent_, {})),
+        bounds_(settleBounds(context, task, files_, *planner_)) {}
+
+  PendingOutcome run(AfterStage1Factor after) {
+    std::optional<Pm1Kept> earlier = files_.kept(bounds_.b1);
+    const bool hasStage1 = earlier && earlier->b1 == bounds_.b1;
+    prepareStage2(hasStage1 ? earlier->b2 : bounds_.b1);
+    if (hasStage1) {
+      log("{} P1 B1={}, B2={}; stage 1 is kept from an earlier run", exponent_, bounds_.b1, bounds_.b2);
+      kept_ = std::make_shared<Pm1Kept>(std::move(*earlier));
+    } else {
+      runStage1(std::move(earlier));
+    }
+    if (!stage2_) {
+      const mpz_class found = bounds_.b2 > bounds_.b1 ? kept_->found : 1;
+      stage2_ = std::make_shared<Snapshot>(stage2Start(kept_->x, exponent_, coverage_.done, found));
+    }
+    if (plan_) {
+      // The last GCD holds the factors of stage 1 too, so one of their own is only worth it if it can save time.
+      if (after == AfterStage1Factor::stop && stage2Seconds() > std::max(5.0, gcdSeconds(exponent_))) beginEarlyGcd();
+      runStage2();
+      if (!stage2_) return readyOutcome(pm1Outcome(task_, files_, *kept_, bounds_.b1, earlyGcd_.get()));
+    }
+    return lastGcd();
+  }
+
+ private:
+  // Finds where stage 2 stands and plans the rest, before any time is spent on stage 1.
+  void prepareStage2(u64 keptB2) {
+    coverage_.done = bounds_.b1;
+    if (bounds_.b2 <= bounds_.b1) return;
+    skipsPrimes_ = task_.b2Start.value_or(0) > keptB2;
+    coverage_.done = std::max(keptB2, std::min(task_.b2Start.value_or(0), bounds_.b2));
+    store2_ = files_.checkpoints(bounds_.b1, skipsPrimes_ ? fmt::format("stage2-from-{}", coverage_.done) : "stage2");
+    if ((stage2_ = store2_->newest())) coverage_ = coverageOf(*stage2_);
+    if (coverage_.done >= bounds_.b2) return;
+    if (!stage2_ && coverage_.done > bounds_.b1) log("{} P2 is already done up to {}", exponent_, coverage_.done);
+    plan(coverage_);
+  }
+
+  void plan(const Coverage& coverage) {
+    plan_ = requirePlan(context_, exponent_, *planner_, coverage, bounds_.b2);
+    logPlan(exponent_, *plan_, coverage, bounds_.b2, planner_->secondsPerSquaring());
+  }
+
+  double stage2Seconds() { return plan_->cost * planner_->secondsPerSquaring(); }
+
+  void runStage1(std::optional<Pm1Kept> earlier) {
+    // A bit of an extension costs a sixth more, which a much smaller B1 does not repay.
+    Stage stage{.exponent = exponent_, .tag = "P1", .store = files_.checkpoints(bounds_.b1, "stage1")};
+    if (earlier && (20 * earlier->b1 < bounds_.b1 || !stage.store->files().empty())) earlier.reset();
+
+    auto pending = inBackground([exponent = exponent_, from = earlier ? earlier->b1 : 0, to = bounds_.b1] {
+      return from != 0 ? extensionPower(from, to) : stage1Power(exponent, to);
+    });
+    context_.runner.await(pending);
+    Power power = pending.get();
+    power.block = context_.options.block != 0 ? context_.options.block : rarelyCheckedBlock(power.steps);
+    if (earlier) log("{} extends its stage 1 from B1={}", exponent_, earlier->b1);
+    log("{} P1 B1={}, B2={}; {} bits", exponent_, bounds_.b1, bounds_.b2, power.steps);
+
+    Needs needs = CheckedPower::needs(power.steps);
+    stage.engine = context_.engineFor(exponent_, needs);
+    stage.job = [&](Engine* engine, const Snapshot* from) {
+      return std::make_unique<CheckedPower>(*engine, power, from);
+    };
+    if (earlier) {
+      stage.store = files_.checkpoints(bounds_.b1, fmt::format("from-{}", earlier->b1));
+      stage.engine = [&](const Caution& caution) { return extensionEngine(power.steps, caution, needs); };
+      stage.job = [&](Engine* engine, const Snapshot* from) {
+        return std::make_unique<Stage1Extension>(*engine, needs, earlier->x, power, from);
+      };
+    }
+    stage.firstCheck = firstCheckOfStage(static_cast<double>(power.steps) * planner_->secondsPerSquaring());
+    stage.iterations = true;
+    const StageEnd end = context_.runner.run(stage);
+    caution_ = end.caution;
+    kept_ = std::make_shared<Pm1Kept>(
+        Pm1Kept{.b1 = bounds_.b1, .b2 = bounds_.b1, .x = end.state->value("residue"), .words = end.state->words});
+    context_.runner.disk().post([files = files_, kept = kept_] { files.keep(*kept); });
+  }
+
+  // Halves the table of powers until it fits.
+  std::unique_ptr<Engine> extensionEngine(u64 steps, const Caution& caution, Needs& needs) {
+    for (u64 spare = Stage1Extension::mostOddPowers;; spare /= 2) {
+      needs = Stage1Extension::needs(steps, spare);
+      try {
+        return context_.engines.create(exponent_, needs, caution);
+      } catch (const Error& error) {
+        if (error.status() != Status::memory || spare == 1) throw;
+      }
+    }
+  }
+
+  void beginEarlyGcd() {
+    earlyGcd_ = inBackground([task = task_, kept = kept_] {
+      const mpz_class divisor = gcd(kept->x - 1, mersenne(task.exponent));
+      Factors factors = newFactors(divisor, task.exponent, task.knownFactors, {kept->b1, kept->b1});
+      if (factors.empty()) log("{} P1 found no factor", task.exponent);
+      return factors;
+    });
+  }
+
+  // Leaves `stage2_` null if a factor from stage 1 cut it short.
+  void runStage2() {
+    if (stage2_->finished) {  // for a smaller B2
+      auto reopened = std::make_shared<Snapshot>(*stage2_);
+      reopened->finished = false;
+      store2_->save(*reopened);
+    }
+    const SharedSnapshot start = stage2_;
+    const Stage stage{
+        .exponent = exponent_,
+        .describe =
+            [this](const Pace& pace) {
+              const auto [done, total] = pace.progress;
+              return fmt::format("P2 {}/{}: {:.2f}%, {:.0f} us a {}", done, total,
+                                 100.0 * static_cast<double>(done) / static_cast<double>(total),
+                                 1e6 * pace.secondsPerStep,
+                                 std::holds_alternative<PolyShape>(plan_->shape) ? "block" : "product");
+            },
+        .store = store2_,
+        .engine = [this](const Caution& caution) { return stage2Engine(caution); },
+        .job =
+            [&](Engine* engine, const Snapshot* from) {
+              return plan_->start(*engine, kept_->x, bounds_.b2, from != nullptr ? *from : *start);
+            },
+        .caution = caution_,
+        .firstCheck = firstCheckOfStage(stage2Seconds()),
+        .cancelled = [this] { return earlyGcd_.valid() && isReady(earlyGcd_) && !earlyGcd_.get().empty(); },
+    };
+    stage2_ = context_.runner.run(stage).state;
+  }
+
+  // A longer transform, or an allocation that fails, leads to a smaller plan.
+  std::unique_ptr<Engine> stage2Engine(const Caution& caution) {
+    if (std::exchange(plannedLongerThan_, caution.longerThan) != caution.longerThan) {
+      planner_.emplace(stage2Planner(context_, exponent_, caution));
+      replan();
+    }
+    for (;;) {
+      try {
+        return context_.engines.create(exponent_, plan_->needs, caution);
+      } catch (const Error& error) {
+        if (error.status() != Status::memory) throw;
+        log("{} P2 needs a smaller plan: {}", exponent_, error.what());
+      }
+      planner_->shrinkBelow(*plan_);
+      replan();
+    }
+  }
+
+  void replan() {
+    context_.runner.throwIfStopped();
+    plan(coverage_);
+  }
+
+  // Once the GCD is known, it stands in for all of stage 2's product in any later run.
+  PendingOutcome lastGcd() {
+    context_.runner.disk().drain();
+    return inBackground([task = task_, files = files_, kept = kept_, state = stage2_, skipsPrimes = skipsPrimes_] {
+      const u64 b2 = coverageOf(*state).done;
+      const mpz_class divisor = gcd(state->value("product"), mersenne(task.exponent));
+      Factors factors = newFactors(divisor, task.exponent, task.knownFactors, {kept->b1, b2});
+      if (b2 > kept->b2 && !skipsPrimes) files.keep({kept->b1, b2, kept->x, divisor, kept->words});
+      return pm1Outcome(task, files, *kept, b2, std::move(factors));
+    });
+  }
+
+  const Context& context_;
+  const Task& task_;
+  u32 exponent_;
+  Pm1Files files_;
+  std::optional<Stage2Planner> planner_;
+  Bounds bounds_;
+  Caution caution_;
+
+  std::shared_ptr<const Pm1Kept> kept_;  // stage 1's result
+  std::shared_future<Factors> earlyGcd_;
+
+  Coverage coverage_;         // when this run began
+  bool skipsPrimes_ = false;  // on the work line's word that they were tested elsewhere
+  std::shared_ptr<CheckpointStore> store2_;
+  SharedSnapshot stage2_;
+  std::optional<Stage2Plan> plan_;  // empty if nothing is left of stage 2
+  u32 plannedLongerThan_ = 0;
+};
+
+}  // namespace
+
+PendingOutcome runPm1(const Context& context, const Task& task, AfterStage1Factor after) {
+  return Pm1Run(context, task).run(after);
+}
+
+}  // namespace nightjar

@@ -1,0 +1,36 @@
+#include "work/prp_verdict.h"
+
+#include <numeric>
+
+#include "algo/prp.h"
+#include "math/mersenne.h"
+
+namespace nightjar {
+
+// If N = Mp / F is prime then 3^N = 3 modulo N, so R = 3^(Mp - 1) = 3^(F - 1) modulo N. That power is taken modulo Mp
+// on the device, where the CPU would need minutes, and N divides a difference exactly when Mp divides F times it.
+PrpResult judgePrp(const Context& context, u32 exponent, const std::vector<mpz_class>& knownFactors,
+                   const mpz_class& last, const Caution& caution) {
+  PrpResult result{.residue = fermatResidue(last, exponent), .knownFactors = knownFactors};
+  if (knownFactors.empty()) {
+    result.probablePrime = result.residue == 1;
+    return result;
+  }
+
+  const mpz_class product =
+      std::accumulate(knownFactors.begin(), knownFactors.end(), mpz_class(1), std::multiplies<mpz_class>());
+  const Power power{.start = 1, .steps = mpz_sizeinbase(product.get_mpz_t(), 2), .bits = product - 1};
+  const Stage stage{
+      .exponent = exponent,
+      .describe = describeAs("judging the cofactor"),
+      .engine = context.engineFor(exponent, CheckedPower::needs(power.steps)),
+      .job = [&](Engine* engine, const Snapshot* from) { return std::make_unique<CheckedPower>(*engine, power, from); },
+      .caution = caution,
+      .firstCheck = 0,
+  };
+  const SharedSnapshot expected = context.runner.run(stage).state;
+  result.probablePrime = reduce((result.residue - expected->value("residue")) * product, exponent) == 0;
+  return result;
+}
+
+}  // namespace nightjar

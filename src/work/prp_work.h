@@ -1,0 +1,10 @@
+// A PRP test, from its task to its result.
+#pragma once
+
+#include "work/work.h"
+
+namespace nightjar {
+
+Outcome runPrp(const Context& context, const Task& task);
+
+}  // namespace nightjar

@@ -1,0 +1,293 @@
+#include "work/pm1_work.h"
+
+#include <gmock/gmock.h>
+
+#include "base/embedded.h"
+#include "math/pm1/power_smooth.h"
+#include "support/expect_error.h"
+#include "support/job_folder.h"
+#include "support/reference.h"
+#include "support/task_folder.h"
+#include "work/pm1_files.h"
+#include "work/pm1_list.h"
+
+namespace nightjar {
+namespace {
+
+using Factors = std::vector<mpz_class>;
+using Stage2Method = Options::Stage2;
+
+// Its factor has k = 2^2 * 379 * 6689.
+constexpr u32 pm1Exponent = 3697;
+constexpr u64 pm1Factor = 74979034457;
+constexpr u64 pm1SpectrumBytes = 8 * ceilDiv(pm1Exponent, 64);
+
+Task pminus1(u64 b1, u64 b2, u32 exponent = pm1Exponent) {
+  return {.kind = Task::Kind::pminus1, .exponent = exponent, .b1 = b1, .b2 = b2};
+}
+
+// A driver that refuses more than it has promised.
+class GrudgingSource : public GmpEngineSource {
+ public:
+  u32 mostSpectra = 0;
+
+  std::unique_ptr<Engine> create(u32 exponent, const Needs& needs, const Caution& caution) override {
+    if (needs.spectra > mostSpectra) throw Error(Status::memory, "out of resources");
+    return GmpEngineSource::create(exponent, needs, caution);
+  }
+};
+
+// Makes any stage 2 look long.
+class SlowSource : public GmpEngineSource {
+ public:
+  Estimate estimate(u32 exponent, const Needs& needs, const Caution& caution) override {
+    Estimate slow = GmpEngineSource::estimate(exponent, needs, caution);
+    slow.secondsPerSquaring = 1;
+    return slow;
+  }
+};
+
+class Pm1Work : public TaskFolder {
+ protected:
+  void limitMemory(u64 bytes) { engines = FaultyEngineSource(options.maxAllocBytes = bytes); }
+
+  void expectFactor(const Task& task = pminus1(379, 6689)) {
+    const auto result = finish<Pm1Result>(task);
+    EXPECT_THAT(result.factors, testing::Contains(pm1Factor));
+    EXPECT_EQ(result.b2, task.b2);
+  }
+
+  void stopAfter(u64 products, const Task& task) {
+    stopAtProduct = engines.faults.products + products;
+    EXPECT_THROW(run(task), Stopped);
+    stopAtProduct = Faults::never;
+  }
+
+  u64 productsOf(const std::function<void()>& action) {
+    const u64 before = engines.faults.products;
+    action();
+    return engines.faults.products - before;
+  }
+
+  void startOver() { removePath(folder / std::to_string(pm1Exponent)); }
+};
+
+}  // namespace
+
+TEST_F(Pm1Work, FindsTheListedFactorsByEachMethodAndWithOneBuffer) {
+  std::vector<Pm1Case> cases = parsePm1List(embeddedFile("test-pm1/pm1-small.csv"), "small");
+  std::erase_if(cases, [](const Pm1Case& row) { return row.exponent > 10'000; });
+  for (const auto& [method, bytes] :
+       {std::pair{Stage2Method::paired, 1U << 30}, {Stage2Method::poly, 1U << 30}, {Stage2Method::paired, 9900U}}) {
+    options.stage2 = method;
+    limitMemory(bytes);
+    std::size_t reported = 0;
+    inContext([&](const Context& context) {
+      runPm1List(context, cases, [&](const Pm1Case& row, const std::string& miss) {
+        EXPECT_EQ(row.exponent, cases.at(reported++).exponent);
+        EXPECT_EQ(miss, "") << row.exponent;
+      });
+    });
+    EXPECT_EQ(reported, 20);
+  }
+  EXPECT_TRUE(logged.has("P2 plan: poly") && logged.has(" 1 buffers"));
+  EXPECT_TRUE(allFiles().empty());
+}
+
+TEST_F(Pm1Work, Stage1FindsAFactorAtItsBoundAndNotBelowAndThenReportsNoB2) {
+  EXPECT_TRUE(finish<Pm1Result>(pminus1(462, 462, 2017)).factors.empty());
+  const auto result = finish<Pm1Result>(pminus1(463, 500, 2017));
+  EXPECT_EQ(result.factors, Factors{9338711});
+  EXPECT_EQ(result.b2, result.b1);
+}
+
+TEST_F(Pm1Work, AFactorFromStage1CancelsALongStage2) {
+  SlowSource slow;
+  Runner runner;
+  const Outcome outcome = runPm1({options, runner, slow}, pminus1(463, 30'000'000, 2017)).get();
+  const auto result = std::get<Pm1Result>(outcome.results.at(0).details);
+  EXPECT_EQ(result.factors, Factors{9338711});
+  EXPECT_EQ(result.b2, 463);
+  EXPECT_FALSE(logged.has("100.00%, "));
+}
+
+TEST_F(Pm1Work, SplitsATinyNumberAndReportsNeitherKnownFactorsNorAPrime) {
+  Task task = pminus1(10, 100, 29);
+  EXPECT_EQ(finish<Pm1Result>(task).factors, (Factors{233, 1103, 2089}));
+  task.knownFactors = {1103};
+  EXPECT_EQ(finish<Pm1Result>(task).factors, (Factors{233, 2089}));
+  for (const u32 prime : {3U, 13U, 31U}) EXPECT_TRUE(finish<Pm1Result>(pminus1(400, 500, prime)).factors.empty());
+}
+
+TEST_F(Pm1Work, LargerBoundsExtendWhatWasKept) {
+  EXPECT_TRUE(finish<Pm1Result>(pminus1(300, 300)).factors.empty());
+  EXPECT_LT(productsOf([&] { finish<Pm1Result>(pminus1(379, 379)); }), 300);
+  const mpz_class x = powerMod(3, 2 * pm1Exponent * powerSmooth(379), pm1Exponent);
+  EXPECT_TRUE(inContext([](const Context& context) { return Pm1Files(context, pm1Exponent).kept(379)->x; }) == x);
+
+  const u64 most = productsOf([&] { EXPECT_TRUE(finish<Pm1Result>(pminus1(379, 6000)).factors.empty()); });
+  EXPECT_LT(productsOf([&] { expectFactor(); }), most / 2);
+  EXPECT_EQ(productsOf([&] { expectFactor(); }), 0);
+  expectFactor(pminus1(379, 8000));
+  EXPECT_EQ(allFiles().size(), 1);
+
+  EXPECT_TRUE(finish<Pm1Result>(pminus1(378, 378)).factors.empty());
+}
+
+TEST_F(Pm1Work, ResumesAnywhereUnderOtherMemoryAndTheOtherMethod) {
+  for (const Stage2Method first : {Stage2Method::paired, Stage2Method::poly}) {
+    for (const u64 products : {100U, 700U, 1000U}) {
+      options.stage2 = first;
+      limitMemory(40 * pm1SpectrumBytes);
+      stopAfter(products, pminus1(379, 6689));
+      options.stage2 = first == Stage2Method::poly ? Stage2Method::paired : Stage2Method::poly;
+      limitMemory(25 * pm1SpectrumBytes);
+      expectFactor();
+      startOver();
+    }
+  }
+  EXPECT_TRUE(logged.has("resumes at"));
+}
+
+// Dropping the outcome is what a kill during the last GCD does.
+TEST_F(Pm1Work, AKillDuringTheLastGcdLosesNothing) {
+  run(pminus1(379, 6689));
+  removePath(folder / "3697/3697-000000379.pm1");
+  EXPECT_EQ(productsOf([&] { run(pminus1(379, 6689)); }), 0);
+  expectFactor(pminus1(379, 7000));
+}
+
+TEST_F(Pm1Work, AZeroReadAnywhereIsRetried) {
+  expectFactor();
+  const u64 reads = engines.faults.reads;
+  for (u64 at = 0; at < reads; ++at) {
+    startOver();
+    engines.faults = {.zeroAtRead = at};
+    expectFactor();
+  }
+  EXPECT_TRUE(logged.has("the check failed"));
+}
+
+TEST_F(Pm1Work, ADamagedCheckpointIsNotBelieved) {
+  run(pminus1(379, 6000));
+  for (const auto& [name, bytes] : allFiles()) flipByte(name, bytes.size() / 2);
+  expectFactor();
+  EXPECT_TRUE(logged.has("is damaged"));
+}
+
+TEST_F(Pm1Work, Stage2ThatCannotFitIsRefusedBeforeStage1) {
+  limitMemory(8 * pm1SpectrumBytes - 1);
+  expectError(Status::memory, "it needs -maxAlloc 1", [&] { run(pminus1(379, 6689)); });
+  EXPECT_EQ(engines.faults.products, 0);
+
+  const auto result = finish<Pm1Result>({.kind = Task::Kind::pfactor, .exponent = pm1Exponent, .b1 = 379});
+  EXPECT_EQ(result.b2, result.b1);
+  EXPECT_TRUE(logged.has("so only stage 1 runs"));
+
+  limitMemory(8 * pm1SpectrumBytes);
+  expectFactor();
+}
+
+// As when another program holds the card's memory for a while.
+TEST_F(Pm1Work, AStage2InHandIsNotDroppedForLackOfMemory) {
+  const Task task{.kind = Task::Kind::pfactor, .exponent = pm1Exponent, .b1 = 379};
+  run(pminus1(379, 6689));
+  removePath(folder / "3697/3697-000000379.pm1");
+  limitMemory(8 * pm1SpectrumBytes - 1);
+  expectError(Status::memory, "it needs -maxAlloc 1", [&] { finish<Pm1Result>(task); });
+
+  limitMemory(8 * pm1SpectrumBytes);
+  EXPECT_THAT(finish<Pm1Result>(task).factors, testing::Contains(pm1Factor));
+}
+
+TEST_F(Pm1Work, AJobForStage1AloneLeavesAStage2InHand) {
+  const Task both = pminus1(379, 6689);
+  const auto inHand = [&] {
+    return inContext([](const Context& context) { return Pm1Files(context, pm1Exponent).hasStage2Checkpoints(); });
+  };
+  stopAfter(1200, both);
+  ASSERT_TRUE(inHand());
+  EXPECT_TRUE(finish<Pm1Result>(pminus1(379, 379)).factors.empty());
+  EXPECT_TRUE(inHand());
+  expectFactor(both);
+  EXPECT_FALSE(inHand());
+}
+
+TEST_F(Pm1Work, AFailedAllocationLeadsToASmallerPlan) {
+  GrudgingSource grudging;
+  Runner runner;
+  const auto attempt = [&](u32 mostSpectra) {
+    startOver();
+    grudging.mostSpectra = mostSpectra;
+    return runPm1({options, runner, grudging}, pminus1(379, 6689)).get();
+  };
+  for (const u32 most : {3U, 4U, 7U}) {
+    EXPECT_THAT(std::get<Pm1Result>(attempt(most).results.at(0).details).factors, testing::Contains(pm1Factor));
+  }
+  EXPECT_TRUE(logged.has("needs a smaller plan"));
+  expectError(Status::memory, "the driver refuses", [&] { attempt(2); });
+}
+
+TEST_F(Pm1Work, B2StartSkipsPrimesForThisRunOnly) {
+  Task task = pminus1(379, 9000);
+  task.b2Start = 8000;
+  EXPECT_LT(productsOf([&] { EXPECT_EQ(finish<Pm1Result>(task).b2, 9000); }), 1300);
+  expectFactor();
+}
+
+TEST_F(Pm1Work, ChosenBoundsSurviveAChangeOfMemory) {
+  const Task task{.kind = Task::Kind::pfactor, .exponent = pm1Exponent, .tfBits = 30, .testsSaved = 100};
+  stopAfter(50, task);
+  const u64 b1 = inContext([](const Context& context) { return Pm1Files(context, pm1Exponent).unfinishedB1s().at(0); });
+  limitMemory(8 * pm1SpectrumBytes);
+  EXPECT_EQ(finish<Pm1Result>(task).b1, b1);
+  EXPECT_TRUE(logged.has("resumes at") && logged.has("% chance of a factor"));
+}
+
+TEST_F(Pm1Work, StoredCheckpointsResume) {
+  const u64 whole = productsOf([&] { expectFactor(); });
+  for (const char* name : {"stage1", "extension", "paired", "poly"}) {
+    startOver();
+    copyIn(fs::path("checkpoints/stopped-pm1") / name, "3697");
+    EXPECT_LT(productsOf([&] { expectFactor(); }), whole - 100) << name;
+  }
+  for (const char* position : {"255", "127", "441", "78"})
+    EXPECT_TRUE(logged.has(fmt::format("resumes at {},", position)));
+  EXPECT_FALSE(logged.has("damaged") || logged.has("EE"));
+}
+
+TEST(Pm1Queue, AFactorEndsATestAndNoFactorLeadsToIt) {
+  const LogCapture logged;
+  JobFolder folder;
+  folder.write("worktodo.txt",
+               "B1=379,B2=6689;PRP=1,2,3697,-1,30,1\nB1=100,B2=1000;PRP=1,2,1277,-1,30,1\nTest=521,30,0\n"
+               "Pminus1=1,2,3697,-1,379,6689,30,\"74979034457\"\n");
+  folder.options.proofPower = 0;
+  GmpEngineSource engines;
+  ASSERT_EQ(folder.work(engines), Status::ok);
+  std::multiset<std::string> results;
+  for (const nlohmann::json& result : folder.results()) {
+    results.insert(fmt::format("{} {} {} {}", result["exponent"].get<u32>(), result["worktype"].get<std::string>(),
+                               result["status"].get<std::string>(), result.value("B2", 0) > 0));
+  }
+  EXPECT_THAT(results, testing::ElementsAre("1277 PM1 NF true", "1277 PRP-3 C false", "3697 PM1 F true",
+                                            "3697 PM1 NF true", "521 LL P false", "521 PM1 NF true"));
+  EXPECT_EQ(folder.text("worktodo.txt"), "");
+}
+
+TEST(Pm1List, ReadsWhatSpreadsheetsSaveAndNamesABadLine) {
+  const auto cases =
+      parsePm1List("\xEF\xBB\xBF\"Exponent\";factor;B1;B2\r\n# note\r\n;;;\r\n 29 ;\"233\";04;0;1;long run", "f");
+  ASSERT_EQ(cases.size(), 1);
+  EXPECT_TRUE(cases[0].exponent == 29 && cases[0].factor == 233 && cases[0].longRun);
+  EXPECT_EQ(cases[0].bounds, (Bounds{4, 4}));
+  expectError(Status::usage, "f, line 2: the factor is", [] { parsePm1List("\n29,2.33E+2,4,4", "f"); });
+  expectError(Status::usage, "line 1: B2 is", [] { parsePm1List("29,233,4", "f"); });
+  expectError(Status::usage, "f, line 2", [] { parsePm1List("29,233,4,4\n#VALUE!,233,4,4", "f"); });
+  expectError(Status::usage, "out of range", [] { parsePm1List("4294967325,233,4,4", "f"); });
+  expectError(Status::usage, "prime", [] { parsePm1List("28,29,4,4", "f"); });
+  expectError(Status::usage, "no cases", [] { parsePm1List("exponent,factor,b1,b2\n", "f"); });
+  EXPECT_EQ(parsePm1List(embeddedFile("test-pm1/pm1-large.csv"), "large").size(), 120);
+}
+
+}  // namespace nightjar

@@ -1,0 +1,78 @@
+#include <gmock/gmock.h>
+
+#include "ibdwt/tune/gpu_source.h"
+#include "support/expect_error.h"
+#include "support/job_folder.h"
+#include "support/log_capture.h"
+
+namespace nightjar {
+namespace {
+
+// Any use but asking what it is fails the test.
+class CardWithoutFp64 : public Device {
+ public:
+  const Capabilities& capabilities() const override { return capabilities_; }
+  u64 availableBytes() const override { return u64{1} << 30; }
+  MOCK_METHOD(std::unique_ptr<Program>, compile, (const Source&), (override));
+  MOCK_METHOD(std::unique_ptr<Memory>, allocate, (u64), (override));
+  MOCK_METHOD(void, write, (Memory&, std::span<const std::byte>), (override));
+  MOCK_METHOD(void, read, (std::span<std::byte>, const Memory&), (override));
+  MOCK_METHOD(void, copy, (Memory&, const Memory&, u64), (override));
+  MOCK_METHOD(void, enqueue, (Kernel&, u32, std::span<const Argument>), (override));
+  MOCK_METHOD(void, finish, (), (override));
+
+ private:
+  Capabilities capabilities_{.name = "Old card", .gpu = true, .maxGroupSize = 256, .localBytes = 32768};
+};
+
+}  // namespace
+
+TEST(WorkLoop, ATaskThatDoesNotFitStaysBlocksNothingAndSetsTheStatus) {
+  const LogCapture log;
+  const JobFolder folder;
+  folder.write("worktodo.txt", "PRP=1,2,9941,-1\nPRP=1,2,127,-1\n");
+  GmpEngineSource engines(2000);
+  EXPECT_EQ(folder.work(engines), Status::memory);
+  EXPECT_EQ(folder.text("worktodo.txt"), "PRP=1,2,9941,-1\n");
+  EXPECT_EQ(folder.results().at(0)["exponent"], 127);
+}
+
+TEST(WorkLoop, TheLogSaysInWordsWhatStartsAndHowATestEnds) {
+  const LogCapture log;
+  const JobFolder folder;
+  folder.write("worktodo.txt",
+               "PRP=1,2,127,-1,0,1\nTest=0123456789ABCDEF0123456789ABCDEF,521\nTest=23\nPRP=29\n"
+               "PRP=1,2,11,-1,\"23\"\n");
+  GmpEngineSource engines;
+  EXPECT_EQ(folder.work(engines), Status::ok);
+  for (const char* line :
+       {" starting P-1 of M127\n", " starting a PRP test of M127\n", " M127 is a probable prime\n",
+        " starting an LL test of M521, assignment 0123456789ABCDEF0123456789ABCDEF\n", " M521 is prime\n",
+        " M23 is not prime\n", " M29 is not prime\n", " the cofactor of M11 is a probable prime\n"}) {
+    EXPECT_TRUE(log.has(line)) << line;
+  }
+}
+
+TEST(WorkLoop, AMissingWorkFileIsNotCalledFinished) {
+  const LogCapture log;
+  const JobFolder folder;
+  GmpEngineSource engines;
+  EXPECT_EQ(folder.work(engines), Status::ok);
+  EXPECT_TRUE(log.has("there is no file " + fs::canonical(folder.path()).string() + "/worktodo.txt"));
+  EXPECT_FALSE(log.has("is left"));
+  folder.write("worktodo.txt", "ECM2=1,2,1277,-1,50000,5000000,10\n");
+  EXPECT_EQ(folder.work(engines), Status::ok);
+  EXPECT_TRUE(log.has("no work that can run is left in worktodo.txt"));
+}
+
+TEST(WorkLoop, AskingForFp64OnACardWithoutItGivesOneLineAndTheWorkStays) {
+  const LogCapture log;
+  const JobFolder folder;
+  folder.write("worktodo.txt", "PRP=1,2,86243,-1\n");
+  testing::StrictMock<CardWithoutFp64> card;
+  GpuEngineSource engines(card, {.exact = false});
+  expectError(Status::noDevice, "Old card has no double precision", [&] { folder.work(engines); });
+  EXPECT_EQ(folder.text("worktodo.txt"), "PRP=1,2,86243,-1\n");
+}
+
+}  // namespace nightjar
