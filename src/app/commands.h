@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "work/work.h"
+#include "work/context.h"
 
 namespace nightjar {
 

@@ -84,7 +84,7 @@ Status runCommand(const Options& options, Status (*command)(const Context&), Con
   const Hardware hardware = openHardware(options);
   Runner runner({.stopRequested = stopRequested});
   try {
-    return command({options, runner, *hardware.engines, hardware.device.get()});
+    return command({options, processLog(), processStop(), runner, *hardware.engines, hardware.device.get()});
   } catch (const Stopped&) {
     throw Error(Status::failed, "stopped before the end");
   }

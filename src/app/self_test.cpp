@@ -10,6 +10,7 @@
 #include "engine/gmp_engine.h"
 #include "run/progress_log.h"
 #include "tf/searcher.h"
+#include "work/dispatch.h"
 
 namespace nightjar {
 namespace {
@@ -64,7 +65,7 @@ std::string testTransform(const Context& context, u32 exponent) {
 std::string testWholeJob(const Context& outer, Task::Kind kind, u32 exponent, bool prime) {
   const ScratchFolder folder;
   const Options options{.dir = folder.path()};
-  const Context context{options, outer.runner, outer.engines, outer.device, folder / "proof"};
+  const Context context{options, outer.log, outer.stop, outer.runner, outer.engines, outer.device, folder / "proof"};
   const Result result = runTask(context, {.kind = kind, .exponent = exponent}).get().results.at(0);
   if (const auto* prp = std::get_if<PrpResult>(&result.details)) {
     expect(prp->gerbiczErrors == 0, "checks failed on the way");

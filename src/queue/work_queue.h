@@ -18,6 +18,7 @@
 #include "base/files.h"
 #include "gimps/result.h"
 #include "gimps/task.h"
+#include "queue/outcome.h"
 
 namespace nightjar {
 
@@ -29,15 +30,6 @@ struct QueueSettings {
   bool wait = false;  // idle on an empty queue
   bool smallestFirst = false;
   std::optional<Task> only;  // a job from the command line, which runs instead of the work file
-};
-
-struct Outcome {
-  std::vector<Result> results;
-  // Replaces the line instead of removing it, and is what take() gives next: task.afterPm1(), or the higher bit levels.
-  std::optional<Task> rest;
-  // Files and folders to delete once the results are written, even if that is after a restart. A CERT's start file
-  // need not be named, nor the exponent's folders, which go once they are empty.
-  std::vector<fs::path> leftovers;
 };
 
 class WorkQueue {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "work/work.h"
+#include "work/context.h"
 
 namespace nightjar {
 

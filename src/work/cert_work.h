@@ -1,7 +1,7 @@
 // Certification of someone else's proof: checked squarings of a start value from the server, reported as a hash.
 #pragma once
 
-#include "work/work.h"
+#include "work/context.h"
 
 namespace nightjar {
 

@@ -4,7 +4,7 @@
 // trial factoring with no end, the same to the depth that pays, and a PRP test that asks for P-1 first.
 #pragma once
 
-#include "work/work.h"
+#include "work/context.h"
 
 namespace nightjar {
 

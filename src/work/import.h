@@ -1,7 +1,7 @@
 // Goes on with tests that gpuowl or PRPLL began. Their files are only read.
 #pragma once
 
-#include "work/work.h"
+#include "work/context.h"
 
 namespace nightjar {
 

@@ -4,7 +4,7 @@
 //   <p>-<B1>.pm1                                          what stays, for a later run with larger bounds to build on
 #pragma once
 
-#include "work/work.h"
+#include "work/context.h"
 
 namespace nightjar {
 

@@ -4,7 +4,7 @@
 #include <functional>
 
 #include "math/pm1/bounds.h"
-#include "work/work.h"
+#include "work/context.h"
 
 namespace nightjar {
 

@@ -1,7 +1,7 @@
 // P-1 from a task to its result: both stages on the device, and their GCDs on the CPU meanwhile.
 #pragma once
 
-#include "work/work.h"
+#include "work/context.h"
 
 namespace nightjar {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "store/point_store.h"
-#include "work/work.h"
+#include "work/context.h"
 
 namespace nightjar {
 

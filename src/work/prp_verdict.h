@@ -1,7 +1,7 @@
 // What the last residue of a PRP test says about 2^p - 1, or about its cofactor.
 #pragma once
 
-#include "work/work.h"
+#include "work/context.h"
 
 namespace nightjar {
 

@@ -1,7 +1,7 @@
 // A PRP test, from its task to its result.
 #pragma once
 
-#include "work/work.h"
+#include "work/context.h"
 
 namespace nightjar {
 

@@ -6,6 +6,7 @@
 #include "base/log.h"
 #include "base/posix.h"
 #include "base/stopwatch.h"
+#include "work/dispatch.h"
 #include "work/hunt.h"
 
 namespace nightjar {
@@ -37,9 +38,15 @@ class WorkLoop {
   WorkLoop(WorkQueue& queue, const Options& options, EngineSource& engines, Device* device)
       : queue_(queue),
         runner_({options.iterations, options.logEvery, stopRequested, [this] { tend(); }}),
-        context_{options, runner_, engines, device, queue.proofFolder(), [&queue](u32 exponent) {
-                   return queue.certStartFile(exponent);
-                 }} {}
+        context_{options,
+                 processLog(),
+                 processStop(),
+                 runner_,
+                 engines,
+                 device,
+                 queue.proofFolder(),
+                 [&queue](u32 exponent) {
+                   return queue.certStartFile(exponent); }} {}
 
   Status run() {
     try {

@@ -2,7 +2,8 @@
 #pragma once
 
 #include "base/error.h"
-#include "work/work.h"
+#include "queue/work_queue.h"
+#include "work/context.h"
 
 namespace nightjar {
 

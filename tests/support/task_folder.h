@@ -6,7 +6,7 @@
 #include "support/faulty_engine.h"
 #include "support/log_capture.h"
 #include "support/quick_folder.h"
-#include "work/work.h"
+#include "work/dispatch.h"
 
 namespace nightjar {
 
@@ -21,7 +21,7 @@ class TaskFolder : public testing::Test {
   template <class Action>
   auto inContext(Action action, u64 iterations = 0) {
     Runner runner({.iters = iterations, .stopRequested = [this] { return engines.faults.products >= stopAtProduct; }});
-    return action(Context{options, runner, engines, nullptr, folder / "proof",
+    return action(Context{options, processLog(), processStop(), runner, engines, nullptr, folder / "proof",
                           [this](u32 exponent) { return folder / fmt::format("M{}.cert", exponent); }});
   }
 

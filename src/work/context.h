@@ -1,23 +1,32 @@
-// What every kind of work is given, and what it gives back. work.cpp sends each Task to its kind.
+// What every kind of work is given, and what it gives back.
 #pragma once
 
+#include <functional>
 #include <future>
 #include <string>
 
-#include "queue/work_queue.h"
+#include "base/log.h"
+#include "base/stop.h"
+#include "queue/outcome.h"
 #include "run/runner.h"
 #include "work/options.h"
 
 namespace nightjar {
 
-// Paths are relative to options.dir, which tests and self-tests point at a scratch folder.
+// Each worker has its own, with its own runner, engines and device; other workers run beside it in the same process.
+// The process's working folder means nothing: paths start from options.dir.
 struct Context {
   const Options& options;
+  Log& log;
+  const Stop& stop;
   Runner& runner;
   EngineSource& engines;
   Device* device = nullptr;  // null where a test has none
   fs::path proofFolder;
   std::function<fs::path(u32 exponent)> certStartFile;
+
+  // The known factors that the task's line has by now, since the user may add some while a test runs.
+  std::function<std::vector<mpz_class>(const Task&)> knownFactorsNow = &Task::knownFactors;
 
   // <dir>/<p>/, or <dir>/ll-<p>/ for Layout::ll.
   fs::path folder(u32 exponent, Layout layout = Layout::plain) const;
@@ -29,13 +38,9 @@ struct Context {
   std::function<std::unique_ptr<Engine>(const Caution&)> engineFor(u32 exponent, Needs needs) const;
 };
 
-// Work that ends on the CPU returns inBackground(...): the next task starts at once, and the line and the checkpoints
-// stay until the future is ready. Outcome::leftovers is ignored under -noclean, so a kind of work need not ask.
+// Work that ends on the CPU returns a future that is not ready: the next task starts at once, and the line and the
+// checkpoints stay until it is. Outcome::leftovers is ignored under -noclean, so a kind of work need not ask.
 using PendingOutcome = std::future<Outcome>;
 PendingOutcome readyOutcome(Outcome outcome);
-
-// Lets Stopped pass. An Error with Status::usage or Status::memory, thrown here or by the future, passes over this task
-// alone; any other ends the program.
-PendingOutcome runTask(const Context& context, const Task& task);
 
 }  // namespace nightjar
