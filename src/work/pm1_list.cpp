@@ -112,8 +112,8 @@ void runPm1List(const Context& context, const std::vector<Pm1Case>& cases,
     Options options = context.options;
     options.dir = next.folder.path();
     try {
-      next.outcome =
-          runPm1({options, context.runner, context.engines, context.device}, row.task(), AfterStage1Factor::goOn);
+      next.outcome = runPm1({options, context.log, context.stop, context.runner, context.engines, context.device},
+                            row.task(), AfterStage1Factor::goOn);
     } catch (const Error& error) {
       if (error.status() != Status::memory) throw;
       next.miss = error.what();
