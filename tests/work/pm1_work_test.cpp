@@ -104,7 +104,8 @@ TEST_F(Pm1Work, Stage1FindsAFactorAtItsBoundAndNotBelowAndThenReportsNoB2) {
 TEST_F(Pm1Work, AFactorFromStage1CancelsALongStage2) {
   SlowSource slow;
   Runner runner;
-  const Outcome outcome = runPm1({options, runner, slow}, pminus1(463, 30'000'000, 2017)).get();
+  const Outcome outcome =
+      runPm1({options, processLog(), processStop(), runner, slow}, pminus1(463, 30'000'000, 2017)).get();
   const auto result = std::get<Pm1Result>(outcome.results.at(0).details);
   EXPECT_EQ(result.factors, Factors{9338711});
   EXPECT_EQ(result.b2, 463);
@@ -219,7 +220,7 @@ TEST_F(Pm1Work, AFailedAllocationLeadsToASmallerPlan) {
   const auto attempt = [&](u32 mostSpectra) {
     startOver();
     grudging.mostSpectra = mostSpectra;
-    return runPm1({options, runner, grudging}, pminus1(379, 6689)).get();
+    return runPm1({options, processLog(), processStop(), runner, grudging}, pminus1(379, 6689)).get();
   };
   for (const u32 most : {3U, 4U, 7U}) {
     EXPECT_THAT(std::get<Pm1Result>(attempt(most).results.at(0).details).factors, testing::Contains(pm1Factor));

@@ -169,7 +169,8 @@ TEST_F(ProofWork, AStopAnywhereInTheBuildLosesNothing) {
 TEST_F(ProofWork, TheMemoryOfTheTestIsEnoughForItsProof) {
   GmpEngineSource tight(engines.estimate(9941, Prp::needs(9941), {}).bytes);
   Runner runner;
-  const Outcome outcome = runTask({options, runner, tight, nullptr, folder / "proof"}, prime).get();
+  const Outcome outcome =
+      runTask({options, processLog(), processStop(), runner, tight, nullptr, folder / "proof"}, prime).get();
   EXPECT_EQ(std::get<PrpResult>(outcome.results.at(0).details).proof.value().md5, "0855fb05e8cd23471f199dbe92b11c44");
 }
 
