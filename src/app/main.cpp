@@ -62,11 +62,13 @@ Hardware openHardware(const Options& options) {
                                 .backend = options.backend,
                                 .cacheDirectory = cache.empty() ? cache : cache / "kernels"});
   log("device: {}", describeDevice(hardware.device->capabilities()));
-  hardware.engines = std::make_unique<GpuEngineSource>(
-      *hardware.device, GpuOptions{.fft = options.fft,
-                                   .tuningFile = cache.empty() ? cache : cache / "tuning.json",
-                                   .fp64 = options.engine != Options::Engine::ntt,
-                                   .exact = options.engine != Options::Engine::fp64});
+  hardware.engines =
+      std::make_unique<GpuEngineSource>(*hardware.device,
+                                        GpuOptions{.fft = options.fft,
+                                                   .tuningFile = cache.empty() ? cache : cache / "tuning.json",
+                                                   .fp64 = options.engine != Options::Engine::ntt,
+                                                   .exact = options.engine != Options::Engine::fp64},
+                                        processLog(), processStop());
   return hardware;
 }
 

@@ -141,6 +141,7 @@ Candidate describeCuda(int ordinal) {
   capabilities = {.name = name.data(),
                   .gpu = true,
                   .fp64 = true,
+                  .vendor = Vendor::nvidia,
                   .nvidiaArchitecture = 10 * attribute(CudaApi::computeMajor) + attribute(CudaApi::computeMinor),
                   .computeUnits = attribute(CudaApi::multiprocessors),
                   .waveSize = attribute(CudaApi::warpSize),
@@ -148,7 +149,10 @@ Candidate describeCuda(int ordinal) {
                   .localBytes = attribute(CudaApi::maxSharedBytesOptIn),
                   .cacheBytes = attribute(CudaApi::l2Bytes),
                   .memoryBytes = memory,
-                  .maxAllocationBytes = memory};
+                  .maxAllocationBytes = memory,
+                  .pciAddress = pciAddressOf(attribute(CudaApi::pciDomain), attribute(CudaApi::pciBus),
+                                             attribute(CudaApi::pciDevice), 0),
+                  .uniqueId = uniqueIdOf(candidate.uuid)};
   if (const auto nvrtc = Nvrtc::find(version / 1000, capabilities.nvidiaArchitecture)) {
     capabilities.driver = fmt::format("CUDA {}.{}, NVRTC {}", version / 1000, version % 1000 / 10, nvrtc->version());
     candidate.open = [=] { return std::make_unique<CudaDriver>(device, capabilities, *nvrtc); };

@@ -1,6 +1,7 @@
 // Finds the devices of both back ends, and lists each card once.
 #include <algorithm>
 
+#include "base/hash.h"
 #include "device/driver.h"
 
 namespace nightjar {
@@ -34,6 +35,20 @@ std::vector<Card> findCards() {
 }
 
 }  // namespace
+
+std::string pciAddressOf(u32 domain, u32 bus, u32 device, u32 function) {
+  return fmt::format("{:04x}:{:02x}:{:02x}.{:x}", domain, bus, device, function);
+}
+
+// ROCm fills the 16 bytes with the hex digits of the card's unique_id.
+std::string uniqueIdOf(const Candidate::Uuid& uuid) {
+  if (uuid == Candidate::Uuid{}) return "";
+  const std::string_view bytes(uuid.data(), uuid.size());
+  if (bytes.find_first_not_of("0123456789abcdef") == std::string_view::npos) return std::string(bytes);
+  std::string text = "GPU-" + toHex(bytes);
+  for (const std::size_t dash : {12U, 17U, 22U, 27U}) text.insert(dash, 1, '-');
+  return text;
+}
 
 std::vector<Capabilities> listDevices() {
   std::vector<Capabilities> devices;

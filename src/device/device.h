@@ -13,12 +13,16 @@
 
 namespace nightjar {
 
+enum class Vendor { other, nvidia, amd, intel };
+
 struct Capabilities {
   std::string name;
   std::string driver;  // back end and driver version; with the name, the key of anything remembered about a device
   bool gpu = false;
   bool fp64 = false;
+  Vendor vendor = Vendor::other;
   u32 nvidiaArchitecture = 0;  // such as 90; 0 for other vendors
+  u32 amdArchitecture = 0;     // such as 0x90a for gfx90a; 0 if the driver does not say
   u32 computeUnits = 1;
   u32 waveSize = 1;  // threads that run in step
   u32 maxGroupSize = 1;
@@ -26,6 +30,8 @@ struct Capabilities {
   u64 cacheBytes = 0;  // the last-level cache
   u64 memoryBytes = 0;
   u64 maxAllocationBytes = 0;
+  std::string pciAddress;  // as lspci -D prints it, such as "0000:0c:00.0"; empty if the driver does not say
+  std::string uniqueId;    // as nvidia-smi -L prints it, or the 16 hex digits of AMD's unique_id; empty likewise
 };
 
 // A block of device memory, which must not outlive its Device. Queued work may still be using it when it is dropped.

@@ -67,6 +67,10 @@ struct Candidate {
   std::function<std::unique_ptr<Driver>()> open;
 };
 
+// The forms that Capabilities has.
+std::string pciAddressOf(u32 domain, u32 bus, u32 device, u32 function);
+std::string uniqueIdOf(const Candidate::Uuid& uuid);
+
 std::vector<Candidate> cudaCandidates();  // without `open` where no NVRTC serves the device
 std::vector<Candidate> openclCandidates(const std::vector<Candidate>& cuda);
 

@@ -4,6 +4,7 @@
 #define CL_HPP_TARGET_OPENCL_VERSION 120
 #include <CL/opencl.hpp>
 #include <algorithm>
+#include <charconv>
 #include <mutex>
 
 #include "device/driver.h"
@@ -207,19 +208,50 @@ class OpenclDriver final : public Driver {
   u64 serials_ = 0;
 };
 
+Vendor vendorOf(const cl::Device& device) {
+  switch (device.getInfo<CL_DEVICE_VENDOR_ID>()) {  // PCI's numbers
+    case 0x10de: return Vendor::nvidia;
+    case 0x1002: return Vendor::amd;
+    case 0x8086: return Vendor::intel;
+    default: return Vendor::other;
+  }
+}
+
+std::string findPciAddress(const cl::Device& device) {
+  using Address = std::array<cl_uint, 4>;
+  constexpr cl_device_info pciBusInfo = 0x410f;  // of cl_khr_pci_bus_info
+  if (const auto at = infoOr(device, pciBusInfo, Address{}); at != Address{})
+    return pciAddressOf(at[0], at[1], at[2], at[3]);
+  // AMD's own query: a type, which is 1 for PCI, and at the end bus, device and function.
+  const auto topology = infoOr(device, CL_DEVICE_TOPOLOGY_AMD, std::array<cl_uchar, 24>{});
+  return topology[0] == 1 ? pciAddressOf(0, topology[21], topology[22], topology[23]) : "";
+}
+
+// AMD's drivers name a device as its compiler does, "gfx90a:xnack-", and Mesa's add that name in brackets.
+u32 amdArchitectureOf(const std::string& name) {
+  const std::size_t at = name.find("gfx");
+  u32 number = 0;
+  if (at != std::string::npos) std::from_chars(name.data() + at + 3, name.data() + name.size(), number, 16);
+  return number;
+}
+
 Capabilities describeOpencl(const cl::Device& device) {
   Capabilities result{
       .name = device.getInfo<CL_DEVICE_NAME>(),
       .driver = "OpenCL " + device.getInfo<CL_DRIVER_VERSION>(),
       .gpu = (device.getInfo<CL_DEVICE_TYPE>() & CL_DEVICE_TYPE_GPU) != 0,
       .fp64 = infoOr<cl_device_fp_config>(device, CL_DEVICE_DOUBLE_FP_CONFIG, 0) != 0,
+      .vendor = vendorOf(device),
       .computeUnits = device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>(),
       .maxGroupSize = static_cast<u32>(device.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>()),
       .localBytes = static_cast<u32>(device.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>()),
       .cacheBytes = device.getInfo<CL_DEVICE_GLOBAL_MEM_CACHE_SIZE>(),
       .memoryBytes = device.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>(),
       .maxAllocationBytes = device.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>(),
+      .pciAddress = findPciAddress(device),
+      .uniqueId = uniqueIdOf(infoOr(device, CL_DEVICE_UUID_KHR, Candidate::Uuid{})),
   };
+  if (result.vendor == Vendor::amd) result.amdArchitecture = amdArchitectureOf(result.name);
   const std::string extensions = device.getInfo<CL_DEVICE_EXTENSIONS>();
   if (extensions.find("cl_nv_compiler_options") != std::string::npos) {
     result.nvidiaArchitecture = 10 * infoOr<cl_uint>(device, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV, 0) +
@@ -251,6 +283,7 @@ std::vector<Candidate> openclCandidates(const std::vector<Candidate>& cuda) {
         const auto uuid = infoOr(device, CL_DEVICE_UUID_KHR, Candidate::Uuid{});
         // NVIDIA's OpenCL reports neither the L2 cache nor all the local memory that it lets a group use.
         if (const auto twin = std::ranges::find(cuda, uuid, &Candidate::uuid); twin != cuda.end()) {
+          capabilities.pciAddress = twin->capabilities.pciAddress;
           capabilities.cacheBytes = twin->capabilities.cacheBytes;
           capabilities.localBytes = twin->capabilities.localBytes;
         }

@@ -70,7 +70,7 @@ TEST(WorkLoop, AskingForFp64OnACardWithoutItGivesOneLineAndTheWorkStays) {
   const JobFolder folder;
   folder.write("worktodo.txt", "PRP=1,2,86243,-1\n");
   testing::StrictMock<CardWithoutFp64> card;
-  GpuEngineSource engines(card, {.exact = false});
+  GpuEngineSource engines(card, {.exact = false}, processLog(), processStop());
   expectError(Status::noDevice, "Old card has no double precision", [&] { folder.work(engines); });
   EXPECT_EQ(folder.text("worktodo.txt"), "PRP=1,2,86243,-1\n");
 }

@@ -7,7 +7,7 @@
 #include <stdexcept>
 
 #include "ibdwt/gpu/prelude.h"
-#include "ibdwt/plan/shapes.h"
+#include "ibdwt/plan/occupancy.h"
 #include "ibdwt/tables/roots.h"
 
 namespace nightjar {
@@ -19,7 +19,7 @@ constexpr u32 noSpectrum = ~u32{0};
 
 }  // namespace
 
-CorrelatorShape CorrelatorShape::forInputs(u32 inputs, const Capabilities& device, NumberType type) {
+CorrelatorShape CorrelatorShape::forInputs(u32 inputs, const DeviceProfile& device, NumberType type) {
   // Every stage takes as long as the largest radix, with as many threads as the smallest one needs. Two stages are
   // faster than three as far as they reach.
   const auto cost = [](const CorrelatorShape& shape) {
@@ -56,7 +56,7 @@ CorrelatorShape CorrelatorShape::forInputs(u32 inputs, const Capabilities& devic
   };
   while (mayDouble()) best.points *= 2;
   best.whole = best.localBytes() <= device.localBytes;
-  if (device.nvidiaArchitecture != 0) {
+  if (device.capsRegisters) {
     const u32 groups = std::max(groupsWithRegisters(wanted, best.groupSize(), device), 1U);
     best.registers = registersForGroups(groups, best.groupSize(), device);
   }
@@ -93,11 +93,11 @@ Source CorrelatorShape::source(u32 slabs, u32 piece) const {
 Correlator::Correlator(Device& device, const SpectrumStore& spectra, u32 mostInputs)
     : device_(device), spectra_(spectra) {
   if (mostInputs == 0) return;
+  const DeviceProfile profile(device.capabilities());
   for (const u32 inputs : shortCorrelations) {
-    if (2 * inputs < mostInputs)
-      sizes_.push_back({CorrelatorShape::forInputs(inputs, device.capabilities(), spectra.type())});
+    if (2 * inputs < mostInputs) sizes_.push_back({CorrelatorShape::forInputs(inputs, profile, spectra.type())});
   }
-  sizes_.push_back({CorrelatorShape::forInputs(mostInputs, device.capabilities(), spectra.type())});
+  sizes_.push_back({CorrelatorShape::forInputs(mostInputs, profile, spectra.type())});
 
   std::vector<std::future<std::unique_ptr<Program>>> programs;
   programs.reserve(sizes_.size());

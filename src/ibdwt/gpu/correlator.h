@@ -4,6 +4,7 @@
 #include <span>
 
 #include "ibdwt/gpu/spectrum_store.h"
+#include "ibdwt/plan/device_profile.h"
 
 namespace nightjar {
 
@@ -16,7 +17,7 @@ struct CorrelatorShape {
   u32 registers = 0;
 
   // The cheapest that takes so many inputs.
-  static CorrelatorShape forInputs(u32 inputs, const Capabilities& device, NumberType type);
+  static CorrelatorShape forInputs(u32 inputs, const DeviceProfile& device, NumberType type);
 
   u32 length() const { return outer * mid * inner; }
   u32 groupSize() const { return points * outer * mid; }

@@ -110,7 +110,7 @@ Source transformSource(NumberType type, u32 piece, const std::string& prelude, c
   return source;
 }
 
-Source columnSource(const Plan& plan, const Schedule& schedule, CarryShape carry, const Capabilities& device,
+Source columnSource(const Plan& plan, const Schedule& schedule, CarryShape carry, const DeviceProfile& device,
                     u32 wanted) {
   // A poll takes a trip to the cache on a GPU and nanoseconds on a CPU: either way, a few seconds of waiting.
   const u32 patience = device.gpu ? 1U << 22 : 1U << 30;
@@ -135,7 +135,7 @@ Source columnSource(const Plan& plan, const Schedule& schedule, CarryShape carry
   return source;
 }
 
-Source rowSource(const Plan& plan, const Schedule& schedule, const Capabilities& device, u32 wanted) {
+Source rowSource(const Plan& plan, const Schedule& schedule, const DeviceProfile& device, u32 wanted) {
   const u32 order = 2 * plan.rows.inner;
   Source source =
       transformSource(plan.type(), plan.rows.points(),
@@ -153,7 +153,7 @@ Source rowSource(const Plan& plan, const Schedule& schedule, const Capabilities&
   return source;
 }
 
-Source middleSource(const Plan& plan, const Capabilities& device) {
+Source middleSource(const Plan& plan, const DeviceProfile& device) {
   const u64 bandBytes = plan.arrayBytes() / plan.bands();
   Source source = transformSource(plan.type(), plan.rows.points(),
                                   defineLayout(plan, plan.columns.sequences) +
@@ -165,7 +165,7 @@ Source middleSource(const Plan& plan, const Capabilities& device) {
                                               {"ODD_MIDDLE", middleTwiddleSets(plan) - 1},
                                               {"LENGTH", plan.rows.length()}}),
                                   {"cl/pass/layout.cl", "cl/pass/middle.cl"});
-  if (isExact(plan.type()) && device.nvidiaArchitecture != 0)
+  if (isExact(plan.type()) && device.capsRegisters)
     source.maxRegisters = plan.middle > 18 ? 168 : std::has_single_bit(plan.middle) ? 96 : 128;
   return source;
 }

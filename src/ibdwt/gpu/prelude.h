@@ -1,8 +1,8 @@
 // Turns a plan into programs: a short prelude of constants, and the kernel files that it specialises.
 #pragma once
 
-#include "device/device.h"
 #include "ibdwt/plan/capacity.h"
+#include "ibdwt/plan/device_profile.h"
 #include "ibdwt/tables/lanes.h"
 #include "ibdwt/tables/roots.h"
 
@@ -23,10 +23,10 @@ std::string defineTable(const char* name, NumberType type, const Table& table);
 Source transformSource(NumberType type, u32 piece, const std::string& prelude, const std::vector<std::string>& files);
 
 // `wanted` has a bit for each kernel to be built; see cl/pass/columns.cl and rows.cl.
-Source columnSource(const Plan& plan, const Schedule& schedule, CarryShape carry, const Capabilities& device,
+Source columnSource(const Plan& plan, const Schedule& schedule, CarryShape carry, const DeviceProfile& device,
                     u32 wanted);
-Source rowSource(const Plan& plan, const Schedule& schedule, const Capabilities& device, u32 wanted);
-Source middleSource(const Plan& plan, const Capabilities& device);
+Source rowSource(const Plan& plan, const Schedule& schedule, const DeviceProfile& device, u32 wanted);
+Source middleSource(const Plan& plan, const DeviceProfile& device);
 Source wordSource(NumberType type);
 
 }  // namespace nightjar

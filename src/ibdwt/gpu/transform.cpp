@@ -29,8 +29,9 @@ TransformKernels::TransformKernels(Device& device, const Plan& plan, CarryShape 
     : plan(plan),
       columnSchedule(scheduleColumns(plan.columns)),
       rowSchedule(scheduleRows(plan.rows, plan.rowColumns())) {
+  const DeviceProfile profile(device.capabilities());
   // Integer kernels are several times longer, so a GPU gets a program for each, and they are built side by side.
-  const bool apart = isExact(plan.type()) && device.capabilities().gpu;
+  const bool apart = isExact(plan.type()) && profile.gpu;
   const auto start = [&](u32 count, const std::function<Source(u32 wanted)>& source) {
     std::vector<std::shared_future<std::shared_ptr<Program>>> programs;
     for (u32 i = 0; i < count; ++i) {
@@ -42,10 +43,10 @@ TransformKernels::TransformKernels(Device& device, const Plan& plan, CarryShape 
     return programs;
   };
   const auto laterRows =
-      start(spectra ? 6 : 1, [&](u32 wanted) { return rowSource(plan, rowSchedule, device.capabilities(), wanted); });
+      start(spectra ? 6 : 1, [&](u32 wanted) { return rowSource(plan, rowSchedule, profile, wanted); });
   const auto laterColumns =
-      start(2, [&](u32 wanted) { return columnSource(plan, columnSchedule, carry, device.capabilities(), wanted); });
-  if (plan.middle > 1) middle = device.compile(middleSource(plan, device.capabilities()));
+      start(2, [&](u32 wanted) { return columnSource(plan, columnSchedule, carry, profile, wanted); });
+  if (plan.middle > 1) middle = device.compile(middleSource(plan, profile));
   for (const auto& program : laterColumns) columns.push_back(program.get());
   for (const auto& program : laterRows) rows.push_back(program.get());
 }
@@ -78,7 +79,7 @@ Transform::Transform(Device& device, const TransformKernels& kernels, u32 expone
 
   data_ = device.allocate(plan_.arrayBytes());
   carries_ = device.allocate(carryBytes(plan_));
-  const MailShape mail = mailShape(plan_, device.capabilities());
+  const MailShape mail = mailShape(plan_, DeviceProfile(device.capabilities()));
   ticketCount_ = plan_.tiles() + mail.chains;
   boxes_ = device.allocate(boxBytes(plan_) * (mail.boxes + 1));
   receipts_ = device.allocate(sizeof(u32) * ticketCount_);

@@ -24,25 +24,16 @@ constexpr double withMiddle = 1.24;
 constexpr double withLoneColumns = 0.19;
 constexpr double withLoneRows = 0.21;  // in a pass where no second group computes while one waits for memory
 
-// No driver tells its FP64 rate. It is 1/32 of the FP32 rate or less on NVIDIA's cards but for a few made for data
-// centres, and on AMD's from RDNA 3 on.
-bool hasSlowFp64(const Capabilities& device) {
-  if (device.nvidiaArchitecture == 0)
-    return device.name.find("gfx11") != std::string::npos || device.name.find("gfx12") != std::string::npos;
-  constexpr std::array fast{37U, 60U, 70U, 80U, 90U, 100U};
-  return std::ranges::count(fast, device.nvidiaArchitecture) == 0;
-}
-
 // How many times longer a wave takes to issue a unit of work than with full-rate FP64. An integer thread with many
 // values has long code, makes more calls and leaves room for fewer others.
-double effort(const Pass& pass, bool rows, const Capabilities& device) {
-  if (!isExact(pass.type)) return hasSlowFp64(device) ? 50 : 1;
+double effort(const Pass& pass, bool rows, const DeviceProfile& device) {
+  if (!isExact(pass.type)) return device.rates.fp32 > 12 * device.rates.fp64 ? 50 : 1;
   const double columns =
       pass.type == NumberType::m31m61 ? (pass.values() <= 9 ? 2.8 : 5.7) : (pass.values() <= 9 ? 1.9 : 4.6);
   return columns * (!rows ? 1 : oddPart(pass.length()) == 1 ? 1.35 : 1.9);
 }
 
-double passMicroseconds(const Shape& shape, bool rows, u32 groups, double megabytes, const Capabilities& device) {
+double passMicroseconds(const Shape& shape, bool rows, u32 groups, double megabytes, const DeviceProfile& device) {
   const Pass& pass = shape.pass;
   const double passEffort = effort(pass, rows, device);
   double chain = 0;
@@ -53,7 +44,7 @@ double passMicroseconds(const Shape& shape, bool rows, u32 groups, double megaby
     const u32 waves = wavesOf(threads, device);
     chain += work * perChain;
     issue += (work + odd) * waves * perIssue * passEffort +
-             work * static_cast<double>(ceilDiv(waves, schedulers)) * perBusiest;
+             work * static_cast<double>(ceilDiv(waves, device.unit.schedulers)) * perBusiest;
   };
   stage(pass.outerThreads(), 1, pass.outer, 0);
   if (pass.mid > 1) stage(pass.midThreads(), pass.midSequences(), pass.mid, 0);
@@ -63,21 +54,21 @@ double passMicroseconds(const Shape& shape, bool rows, u32 groups, double megaby
     issue += std::pow(wanted - pass.registers, 2) * pass.groupSize() * perSpill * (rows ? 1 : 0.5);
   }
 
-  const u64 perUnit = ceilDiv(groups, device.computeUnits);
+  const u64 perUnit = ceilDiv(groups, device.units);
   const u64 rounds = ceilDiv(perUnit, shape.resident);
   double microseconds = static_cast<double>(rounds) * chain * (isExact(pass.type) ? 5.3 * elemParts(pass.type) : 1) +
                         static_cast<double>(perUnit) * issue;
-  if (!rows) microseconds += perMail * groups / device.computeUnits;
+  if (!rows) microseconds += perMail * groups / device.units;
   if (shape.resident == 1 && rounds > 1) microseconds += megabytes * (rows ? withLoneRows : withLoneColumns);
   return microseconds;
 }
 
 }  // namespace
 
-double modelSeconds(const Shape& columns, u32 middle, const Shape& rows, const Capabilities& device) {
+double modelSeconds(const Shape& columns, u32 middle, const Shape& rows, const DeviceProfile& device) {
   const Plan plan{columns.pass, middle, rows.pass};
   const double megabytes = 1e-6 * static_cast<double>(plan.arrayBytes());
-  const double uncached = std::max(0.0, megabytes - 0.5e-6 * static_cast<double>(device.cacheBytes));
+  const double uncached = std::max(0.0, megabytes - 1e-6 * device.rates.usableCacheBytes);
   double microseconds = perTwoPasses + megabytes * always + uncached * beyondCache;
   if (plan.columns.sequences == 1) microseconds += megabytes * withOneColumn;
   if (middle > 1) {

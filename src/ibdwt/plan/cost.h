@@ -6,6 +6,6 @@
 
 namespace nightjar {
 
-double modelSeconds(const Shape& columns, u32 middle, const Shape& rows, const Capabilities& device);
+double modelSeconds(const Shape& columns, u32 middle, const Shape& rows, const DeviceProfile& device);
 
 }  // namespace nightjar

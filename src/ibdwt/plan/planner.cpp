@@ -33,7 +33,7 @@ bool Demand::isMetBy(const Plan& plan) const {
   return plan.words() >= minWords && spareBits(plan.words(), plan.type()) >= 0 && carriesFit(plan);
 }
 
-Planner::Planner(Capabilities device, NumberType type)
+Planner::Planner(DeviceProfile device, NumberType type)
     : device_(std::move(device)), type_(type), columns_(columnShapes(device_, type)), rows_(rowShapes(device_, type)) {}
 
 std::vector<RankedPlan> Planner::best(const Demand& demand, std::size_t count) const {
@@ -90,10 +90,9 @@ Plan Planner::complete(Plan plan) const {
     if (plan.pairsPerPoint() % pairs == 0 && miss(pairs) < miss(plan.tilePairs)) plan.tilePairs = pairs;
   }
 
-  // The two halves of an H100's cache each hold their own copy of a line, so half of it is what can be relied on.
-  const double share = static_cast<double>(device_.cacheBytes) / static_cast<double>(plan.arrayBytes());
-  const bool hinted = device_.nvidiaArchitecture != 0 && elemParts(plan.type()) == 2;  // longer elements lose by it
-  if (hinted && share < 2) plan.keep = static_cast<u32>(std::lround(16 * 0.32 * share));
+  const double share = device_.rates.usableCacheBytes / static_cast<double>(plan.arrayBytes());
+  const bool hinted = device_.cacheHints && elemParts(plan.type()) == 2;  // longer elements lose by it
+  if (hinted && share < 1) plan.keep = static_cast<u32>(std::lround(16 * 0.64 * share));
   return plan;
 }
 

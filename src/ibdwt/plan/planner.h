@@ -22,7 +22,7 @@ struct RankedPlan {
 
 class Planner {
  public:
-  explicit Planner(Capabilities device, NumberType type = NumberType::fp64);
+  explicit Planner(DeviceProfile device, NumberType type = NumberType::fp64);
 
   NumberType type() const { return type_; }
 
@@ -36,7 +36,7 @@ class Planner {
   std::vector<RankedPlan> between(double minWords, double maxWords) const;
   Plan complete(Plan plan) const;
 
-  Capabilities device_;
+  DeviceProfile device_;
   NumberType type_;
   std::vector<Shape> columns_, rows_;
 };

@@ -24,13 +24,18 @@ u64 mebibytes(u64 bytes) { return ceilDiv(bytes, mebibyte); }
 
 }  // namespace
 
-GpuEngineSource::GpuEngineSource(Device& device, const GpuOptions& options)
-    : device_(device), choice_(parseFft(options.fft)), timings_(options.tuningFile, device.capabilities()) {
+GpuEngineSource::GpuEngineSource(Device& device, const GpuOptions& options, Log& log, const Stop& stop)
+    : device_(device),
+      log(log),
+      stop_(stop),
+      alone_(options.alone),
+      choice_(parseFft(options.fft)),
+      timings_(options.tuningFile, device.capabilities()) {
   for (const NumberType type : numberTypes) {
     if (isExact(type) ? options.exact : options.fp64 && device.capabilities().fp64)
-      planners_.emplace_back(device.capabilities(), type);
+      planners_.emplace_back(DeviceProfile(device.capabilities()), type);
   }
-  if (choice_.plan && !fits(*choice_.plan, device.capabilities())) {
+  if (choice_.plan && !fits(*choice_.plan, DeviceProfile(device.capabilities()))) {
     throw Error(Status::usage, "-fft {} needs larger work-groups than {} has", options.fft, device.capabilities().name);
   }
 }
@@ -58,7 +63,7 @@ std::unique_ptr<Engine> GpuEngineSource::create(u32 exponent, const Needs& needs
     const double seconds = static_cast<double>(needs.operations) * choose(demand, needs).seconds;
     if (device.gpu && seconds > secondsThatRepayTuning && !timings_.secondsOf(modelled(demand).plan)) {
       log("timing plans for M{} on this device, once, for up to 20 s", exponent);
-      tuneFor(demand, firstUse, device.nvidiaArchitecture == 0);  // NVIDIA's FP64 rates are known
+      alone_([&] { tuneFor(demand, firstUse, device.nvidiaArchitecture == 0); });  // NVIDIA's FP64 rates are known
     }
   }
 
@@ -147,9 +152,10 @@ void GpuEngineSource::tuneFor(const Demand& demand, TuningEffort effort, bool co
   NumberType type = all.front().plan.type();
   const auto rival =
       std::ranges::find_if(all, [&](const RankedPlan& other) { return isExact(other.plan.type()) != isExact(type); });
-  if (compareKinds && rival != all.end()) type = fasterType(device_, all.front().plan, rival->plan, demand, timings_);
+  if (compareKinds && rival != all.end())
+    type = fasterType(device_, all.front().plan, rival->plan, demand, timings_, stop_);
   effort.seconds -= watch.seconds();
-  tunePlans(device_, *plannerOf(type), demand, effort, timings_);
+  tunePlans(device_, *plannerOf(type), demand, effort, timings_, log, stop_);
 }
 
 // Returns whether there is FP64 to turn to, and the user has not asked otherwise.

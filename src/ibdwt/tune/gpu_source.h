@@ -1,6 +1,7 @@
 // Engines on a device: picks a plan, tunes if the job repays it, builds the kernels and tests them.
 #pragma once
 
+#include <functional>
 #include <map>
 
 #include "engine/gmp_engine.h"
@@ -13,6 +14,8 @@ struct GpuOptions {
   std::string fft;  // the text of -fft
   std::filesystem::path tuningFile;
   bool fp64 = true, exact = true;  // the number types that -engine allows
+  // Runs `timing` while nothing else of this process uses the card.
+  std::function<void(const std::function<void()>& timing)> alone = [](const auto& timing) { timing(); };
 };
 
 class GpuEngineSource : public EngineSource {
@@ -20,7 +23,7 @@ class GpuEngineSource : public EngineSource {
   static constexpr u32 smallestExponent = 10000;  // below it GMP does the work
 
   // Throws an Error with Status::usage for a bad -fft.
-  GpuEngineSource(Device& device, const GpuOptions& options);
+  GpuEngineSource(Device& device, const GpuOptions& options, Log& log, const Stop& stop);
 
   Estimate estimate(u32 exponent, const Needs& needs, const Caution& caution) override;
   std::unique_ptr<Engine> create(u32 exponent, const Needs& needs, const Caution& caution) override;
@@ -40,6 +43,9 @@ class GpuEngineSource : public EngineSource {
   std::unique_ptr<Engine> build(const Plan& plan, const Demand& demand, const Needs& needs, bool fused);
 
   Device& device_;
+  Log& log;
+  const Stop& stop_;
+  std::function<void(const std::function<void()>&)> alone_;
   FftChoice choice_;
   std::vector<Planner> planners_;  // one for each number type that may be used
   Timings timings_;

@@ -24,7 +24,7 @@ Timings::Timings(fs::path file, const Capabilities& device)
     const nlohmann::json own = readTimings(file_).at(key_);
     for (const auto& [text, seconds] : own.at("seconds").items()) {
       const auto plan = planFromText(text);
-      if (plan && fits(*plan, device) && seconds > 0) add({*plan, seconds});
+      if (plan && fits(*plan, DeviceProfile(device)) && seconds > 0) add({*plan, seconds});
     }
     if (own.at("slowness") > 0) slowness_ = own.at("slowness");
   } catch (const std::exception&) {
@@ -42,7 +42,7 @@ void Timings::add(const RankedPlan& timed) {
   plans_.insert(std::ranges::upper_bound(plans_, timed.seconds, {}, &RankedPlan::seconds), timed);
 }
 
-void Timings::save() const {
+void Timings::save(Log& log) const {
   if (file_.empty()) return;
   nlohmann::json own{{"slowness", slowness_}, {"seconds", nlohmann::json::object()}};
   for (const RankedPlan& timed : plans_) own["seconds"][toText(timed.plan)] = timed.seconds;

@@ -3,6 +3,7 @@
 
 #include <filesystem>
 
+#include "base/log.h"
 #include "ibdwt/plan/planner.h"
 
 namespace nightjar {
@@ -20,7 +21,7 @@ class Timings {
   double slowness() const { return slowness_; }
   void setSlowness(double slowness) { slowness_ = slowness; }
 
-  void save() const;
+  void save(Log& log) const;
 
  private:
   std::filesystem::path file_;

@@ -7,7 +7,6 @@
 
 #include "base/error.h"
 #include "base/log.h"
-#include "base/posix.h"
 #include "base/stopwatch.h"
 #include "engine/known_answer.h"
 #include "ibdwt/gpu/gpu_engine.h"
@@ -51,15 +50,16 @@ TransformKernels kernelsToTime(Device& device, const Plan& plan, const Demand& d
 }
 
 // Compiles a few plans ahead on other threads.
-void timePlans(Device& device, std::vector<Plan> plans, const Demand& demand, double seconds, Timings& timings) {
+void timePlans(Device& device, std::vector<Plan> plans, const Demand& demand, double seconds, Timings& timings,
+               const Stop& stop) {
   std::erase_if(plans, [&](const Plan& plan) {
-    return timings.secondsOf(plan) || !fits(plan, device.capabilities()) ||
+    return timings.secondsOf(plan) || !fits(plan, DeviceProfile(device.capabilities())) ||
            GpuEngine::bytes(plan, {}) > device.availableBytes();
   });
   const Stopwatch watch;
   const std::size_t ahead = std::clamp(std::thread::hardware_concurrency() / 2, 1U, 6U);
   std::deque<std::future<TransformKernels>> building;
-  for (auto next = plans.begin(); watch.seconds() < seconds && !stopRequested(); building.pop_front()) {
+  for (auto next = plans.begin(); watch.seconds() < seconds && !stop.requested(); building.pop_front()) {
     for (; next != plans.end() && building.size() < ahead; ++next) {
       building.push_back(
           std::async(std::launch::async, [&, plan = *next] { return kernelsToTime(device, plan, demand); }));
@@ -76,29 +76,30 @@ void timePlans(Device& device, std::vector<Plan> plans, const Demand& demand, do
 
 }  // namespace
 
-NumberType fasterType(Device& device, const Plan& favourite, const Plan& rival, const Demand& demand,
-                      Timings& timings) {
+NumberType fasterType(Device& device, const Plan& favourite, const Plan& rival, const Demand& demand, Timings& timings,
+                      const Stop& stop) {
   Timings both({}, device.capabilities());
-  timePlans(device, {favourite, rival}, demand, INFINITY, both);
+  timePlans(device, {favourite, rival}, demand, INFINITY, both, stop);
   if (both.fastestFirst().empty() || both.fastestFirst().front().plan == favourite) return favourite.type();
   if (const auto seconds = both.secondsOf(favourite)) timings.add({favourite, *seconds});
   return rival.type();
 }
 
-void tunePlans(Device& device, const Planner& planner, const Demand& demand, TuningEffort effort, Timings& timings) {
+void tunePlans(Device& device, const Planner& planner, const Demand& demand, TuningEffort effort, Timings& timings,
+               Log& log, const Stop& stop) {
   const Stopwatch watch;
   const Timings before = timings;
   const std::vector<RankedPlan> shortlist = planner.best(demand, effort.plans);
   std::vector<Plan> plans;
   std::ranges::transform(shortlist, std::back_inserter(plans), &RankedPlan::plan);
-  timePlans(device, plans, demand, 0.7 * effort.seconds, timings);
+  timePlans(device, plans, demand, 0.7 * effort.seconds, timings, stop);
 
   const auto& timed = timings.fastestFirst();
   const auto fastest = std::ranges::find_if(timed, [&](const RankedPlan& ranked) {
     return ranked.plan.type() == planner.type() && demand.isMetBy(ranked.plan);
   });
   if (fastest == timed.end()) return;
-  timePlans(device, otherLayouts(fastest->plan), demand, effort.seconds - watch.seconds(), timings);
+  timePlans(device, otherLayouts(fastest->plan), demand, effort.seconds - watch.seconds(), timings, stop);
 
   // Another program on the device spoils the comparison, which would then be trusted for good.
   const RankedPlan& reference = shortlist.front();
@@ -111,7 +112,7 @@ void tunePlans(Device& device, const Planner& planner, const Demand& demand, Tun
     return;
   }
   timings.setSlowness(*seconds / reference.seconds);
-  timings.save();
+  timings.save(log);
 }
 
 }  // namespace nightjar

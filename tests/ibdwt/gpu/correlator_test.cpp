@@ -10,7 +10,7 @@
 namespace nightjar {
 
 TEST(Correlator, EveryLengthFitsThePlainestDevice) {
-  const Capabilities plain{.maxGroupSize = 256, .localBytes = 32 << 10};
+  const DeviceProfile plain(Capabilities{.maxGroupSize = 256, .localBytes = 32 << 10});
   for (const NumberType type : numberTypes) {
     for (u32 inputs = 1; inputs <= longestCorrelation; ++inputs) {
       const CorrelatorShape shape = CorrelatorShape::forInputs(inputs, plain, type);

@@ -15,8 +15,8 @@ class Mail : public testing::Test {
   void interfere(MailShape shape, const std::function<void()>& schedule) {
     device_.claimed().gpu = false;
     device_.claimed().computeUnits = shape.chains == 1 ? 3 : 8 * shape.chains;
-    ASSERT_EQ(mailShape(plan_, device_.capabilities()).chains, shape.chains);
-    ASSERT_EQ(mailShape(plan_, device_.capabilities()).boxes, shape.boxes);
+    ASSERT_EQ(mailShape(plan_, DeviceProfile(device_.capabilities())).chains, shape.chains);
+    ASSERT_EQ(mailShape(plan_, DeviceProfile(device_.capabilities())).boxes, shape.boxes);
     device_.onCompile = [](Source& source) {
       source.prelude += "#undef PATIENCE\n#define PATIENCE 2048\n#define GROUPS_START_IN_ORDER 0\n";
     };

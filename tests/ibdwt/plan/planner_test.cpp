@@ -12,26 +12,27 @@
 namespace nightjar {
 namespace {
 
-Capabilities card(const char* name, u32 architecture, u32 waveSize, u32 maxGroupSize, u32 localKibibytes) {
-  return {.name = name,
-          .gpu = true,
-          .fp64 = true,
-          .nvidiaArchitecture = architecture,
-          .computeUnits = architecture == 90 ? 132U : 60U,
-          .waveSize = waveSize,
-          .maxGroupSize = maxGroupSize,
-          .localBytes = localKibibytes << 10,
-          .cacheBytes = architecture == 90 ? 50U << 20 : 4U << 20};
+DeviceProfile card(const char* name, u32 architecture, u32 waveSize, u32 maxGroupSize, u32 localKibibytes) {
+  return DeviceProfile({.name = name,
+                        .gpu = true,
+                        .fp64 = true,
+                        .vendor = architecture != 0 ? Vendor::nvidia : Vendor::other,
+                        .nvidiaArchitecture = architecture,
+                        .computeUnits = architecture == 90 ? 132U : 60U,
+                        .waveSize = waveSize,
+                        .maxGroupSize = maxGroupSize,
+                        .localBytes = localKibibytes << 10,
+                        .cacheBytes = architecture == 90 ? 50U << 20 : 4U << 20});
 }
 
-Capabilities h100() { return card("H100", 90, 32, 1024, 227); }
-Capabilities radeon() { return card("Radeon", 0, 64, 256, 64); }
-std::vector<Capabilities> everyCard() {
+DeviceProfile h100() { return card("H100", 90, 32, 1024, 227); }
+DeviceProfile radeon() { return card("Radeon", 0, 64, 256, 64); }
+std::vector<DeviceProfile> everyCard() {
   return {h100(), card("Pascal", 61, 32, 1024, 48), radeon(), card("plain", 0, 1, 256, 32)};
 }
 
 TEST(Planner, EveryCardHasAPlanForEveryExponent) {
-  for (const Capabilities& device : everyCard()) {
+  for (const DeviceProfile& device : everyCard()) {
     const Planner planner(device);
     for (u64 exponent = 4294967291; exponent >= 10000; exponent = exponent * 3 / 4) {
       const Demand demand{static_cast<u32>(exponent)};
@@ -45,7 +46,7 @@ TEST(Planner, EveryCardHasAPlanForEveryExponent) {
 }
 
 TEST(Planner, LengthsAboveOneMegawordAreAtMostSevenPercentApart) {
-  for (const Capabilities& device : everyCard()) {
+  for (const DeviceProfile& device : everyCard()) {
     const Planner planner(device);
     // Any gap of 7% would hold one of these probes within its first 3%.
     for (u32 words = 1 << 20; maxBitsPerWord(words) * words < 0x1p32; words += words / 34) {
@@ -55,7 +56,7 @@ TEST(Planner, LengthsAboveOneMegawordAreAtMostSevenPercentApart) {
 }
 
 TEST(Planner, IntegerLengthsAreAtMostSeventeenPercentApart) {
-  for (const Capabilities& device : everyCard()) {
+  for (const DeviceProfile& device : everyCard()) {
     const Planner planner(device, NumberType::m31m61);
     for (u32 words = 1 << 16; words < 1 << 25;) {
       const Plan plan = planner.ofLength(words + 1).value().plan;
@@ -78,7 +79,7 @@ TEST(Planner, IntegerPlansWithoutRootsOrMirrorsAreRefused) {
 }
 
 TEST(Planner, TheWavefrontTakesTwoPassesWhereAGroupHas64Kibibytes) {
-  for (const Capabilities& device : {h100(), radeon()}) {
+  for (const DeviceProfile& device : {h100(), radeon()}) {
     const Plan plan = Planner(device).best({136279841}, 1).at(0).plan;
     EXPECT_EQ(plan.middle, 1) << device.name;
     EXPECT_LE(plan.words(), 7864320);
@@ -121,12 +122,12 @@ TEST(Timings, AreRememberedForOneDeviceAndDriverOnly) {
   Timings timings(file, radeon());
   timings.add({plans.at(0).plan, 3e-4});
   timings.add({plans.at(1).plan, 2e-4});
-  timings.save();
-  Timings(file, h100()).save();
+  timings.save(processLog());
+  Timings(file, h100()).save(processLog());
 
   EXPECT_EQ(Timings(file, radeon()).fastestFirst().at(0).plan, plans.at(1).plan);
   EXPECT_EQ(Timings(file, radeon()).secondsOf(plans.at(0).plan), 3e-4);
-  Capabilities updated = radeon();
+  DeviceProfile updated = radeon();
   updated.driver = "newer";
   EXPECT_TRUE(Timings(file, updated).fastestFirst().empty());
   EXPECT_TRUE(Timings(file, h100()).fastestFirst().empty());

@@ -20,6 +20,10 @@ namespace {
 
 constexpr u32 smallExponent = 10007;
 
+GpuEngineSource sourceOn(Device& device, const GpuOptions& options) {
+  return {device, options, processLog(), processStop()};
+}
+
 void expectSquaresRightly(Engine& engine) {
   const mpz_class expected = prpTerm(engine.exponent(), 30);
   engine.write(Reg{0}, 3);
@@ -34,7 +38,7 @@ TEST(GpuSource, ABrokenFusedCarryFallsBackToTheConformingOne) {
   device.onLaunch = [](const std::string& kernel, u32& groups, auto) {
     groups = kernel == "carryColumns" ? 0 : groups;
   };
-  expectSquaresRightly(*GpuEngineSource(device, {}).create(smallExponent, {}, {}));
+  expectSquaresRightly(*sourceOn(device, {}).create(smallExponent, {}, {}));
   EXPECT_TRUE(log.has("the fused kernels"));
   EXPECT_FALSE(log.has("the conforming kernels"));
 }
@@ -47,14 +51,14 @@ TEST(GpuSource, AnyOtherKernelThatSkipsWorkStopsTheJobBeforeItStarts) {
     TamperedDevice device;
     device.onLaunch = [&](const std::string& kernel, u32& groups, auto) { groups -= kernel == broken ? 1 : 0; };
     expectError(Status::hardware, "wrong answers",
-                [&] { GpuEngineSource(device, {}).create(smallExponent, {.spectra = 2}, {}); });
+                [&] { sourceOn(device, {}).create(smallExponent, {.spectra = 2}, {}); });
   }
 }
 
 TEST(GpuSource, TheEstimateCoversWhatIsAllocatedAndTheLimitHolds) {
   const Needs needs{.registers = 3, .spectra = 5};
   TamperedDevice device(1 << 20);
-  GpuEngineSource source(device, {});
+  GpuEngineSource source = sourceOn(device, {});
   const Estimate estimate = source.estimate(smallExponent, needs, {});
   const auto engine = source.create(smallExponent, needs, {});
   EXPECT_EQ(engine->words(), estimate.words);
@@ -65,7 +69,7 @@ TEST(GpuSource, TheEstimateCoversWhatIsAllocatedAndTheLimitHolds) {
 TEST(GpuSource, FftIsFollowedOnlyWhereItCanWork) {
   TamperedDevice device;
   const auto wordsFor = [&](const std::string& fft, u32 exponent, const Caution& caution = {}) {
-    return GpuEngineSource(device, {.fft = fft}).estimate(exponent, {}, caution).words;
+    return sourceOn(device, {.fft = fft}).estimate(exponent, {}, caution).words;
   };
   const u32 usual = wordsFor("", 136279841);
   EXPECT_EQ(wordsFor("8M", 136279841), 8U << 20);
@@ -92,22 +96,21 @@ TEST(GpuSource, ADeviceWithoutFp64GetsKernelsWithoutDoubles) {
     source.prelude.insert(0,
                           "#pragma GCC poison double double2 as_double makeDouble2 lowHalf highHalf fromHalves fma\n");
   };
-  expectSquaresRightly(*GpuEngineSource(device, {}).create(smallExponent, {.spectra = 2, .correlation = 8}, {}));
-  expectError(Status::noDevice, "FP64",
-              [&] { GpuEngineSource(device, {.exact = false}).create(smallExponent, {}, {}); });
+  expectSquaresRightly(*sourceOn(device, {}).create(smallExponent, {.spectra = 2, .correlation = 8}, {}));
+  expectError(Status::noDevice, "FP64", [&] { sourceOn(device, {.exact = false}).create(smallExponent, {}, {}); });
 }
 
 TEST(GpuSource, IntegerKernelsThatDoNotCompileGiveWayToFp64UnlessTheyWereAskedFor) {
   const LogCapture log;
   TamperedDevice device;
-  device.claimed().name = "gfx1100";  // whose FP64 is slow
+  device.claimed().amdArchitecture = 0x1100;  // whose FP64 is slow
   device.onCompile = [](Source& source) {
     if (source.prelude.find("PAIRED") != std::string::npos) throw Error(Status::kernelBuild, "no integers here");
   };
-  expectSquaresRightly(*GpuEngineSource(device, {}).create(smallExponent, {}, {}));
+  expectSquaresRightly(*sourceOn(device, {}).create(smallExponent, {}, {}));
   EXPECT_TRUE(log.has("no integers here; FP64 is used instead"));
   expectError(Status::kernelBuild, "no integers here",
-              [&] { GpuEngineSource(device, {.fp64 = false}).create(smallExponent, {}, {}); });
+              [&] { sourceOn(device, {.fp64 = false}).create(smallExponent, {}, {}); });
 }
 
 TEST(GpuSource, TheNumberTypeFollowsTheFp64RateUnlessOneIsNamed) {
@@ -120,7 +123,7 @@ TEST(GpuSource, TheNumberTypeFollowsTheFp64RateUnlessOneIsNamed) {
                         .waveSize = 32,
                         .maxGroupSize = 1024,
                         .localBytes = 99 << 10};
-    return GpuEngineSource(device, options).estimate(136279841, {}, {}).words < 7'000'000;  // too few for FP64
+    return sourceOn(device, options).estimate(136279841, {}, {}).words < 7'000'000;  // too few for FP64
   };
   EXPECT_FALSE(isInteger(80));
   EXPECT_TRUE(isInteger(86));
@@ -132,7 +135,7 @@ TEST(GpuSource, TheNumberTypeFollowsTheFp64RateUnlessOneIsNamed) {
 TEST(Tuner, AnotherNumberTypeWinsOnlyByBeingFaster) {
   TamperedDevice device;
   const auto planOf = [&](NumberType type) {
-    return Planner(device.capabilities(), type).best({smallExponent}, 1).at(0).plan;
+    return Planner(DeviceProfile(device.capabilities()), type).best({smallExponent}, 1).at(0).plan;
   };
   const Plan fp64 = planOf(NumberType::fp64);
   const Plan integer = planOf(NumberType::m61);
@@ -143,7 +146,7 @@ TEST(Tuner, AnotherNumberTypeWinsOnlyByBeingFaster) {
       if ((engines == 1) == (fast == NumberType::m61)) std::this_thread::sleep_for(std::chrono::milliseconds(10));
     };
     Timings timings({}, device.capabilities());
-    EXPECT_EQ(fasterType(device, fp64, integer, {smallExponent}, timings), fast);
+    EXPECT_EQ(fasterType(device, fp64, integer, {smallExponent}, timings, Stop()), fast);
     EXPECT_EQ(timings.secondsOf(fp64).has_value(), fast == NumberType::m61);
   }
 }
@@ -154,9 +157,10 @@ TEST(Tuner, RemembersOnlyPlansThatPassTheirTest) {
     device.onLaunch = [&](const std::string& kernel, u32& groups, auto) {
       groups -= broken && kernel == "squareRows" ? 1 : 0;
     };
-    const Planner planner(device.capabilities());
+    const Planner planner{DeviceProfile(device.capabilities())};
     Timings timings({}, device.capabilities());
-    tunePlans(device, planner, {smallExponent}, {.plans = 1, .seconds = 0.05, .tolerance = 1e9}, timings);
+    tunePlans(device, planner, {smallExponent}, {.plans = 1, .seconds = 0.05, .tolerance = 1e9}, timings, processLog(),
+              Stop());
     EXPECT_EQ(timings.secondsOf(planner.best({smallExponent}, 1).at(0).plan).has_value(), !broken);
   }
 }

@@ -1,0 +1,59 @@
+// All that planning knows about a card: what its driver reports, how its compute units are built, and how fast it is.
+#pragma once
+
+#include "device/device.h"
+
+namespace nightjar {
+
+// The block that runs whole work-groups: NVIDIA's multiprocessor, AMD's compute unit (from RDNA on, its work-group
+// processor) or Intel's Xe-core. Registers have 32 bits. No driver tells these facts, so they are the makers'.
+struct ComputeUnit {
+  u32 schedulers = 4;         // SIMDs: each issues the instructions of its own waves, from a register file of its own
+  u32 waveSize = 32;          // threads that run in step
+  u32 laneRegisters = 512;    // in a scheduler's file for each lane of a wave, to be shared by its waves
+  u32 threadRegisters = 255;  // the most that one thread can have
+  u32 registerStep = 8;       // a thread gets them in multiples of this
+  u32 waves = 16;             // the most that a scheduler holds
+  u32 groups = 32;            // the most that the unit holds
+  u32 localBytes = 0;         // shared by all its groups; Capabilities::localBytes is the most for one
+  bool localMemoryIsCache = false;  // what the groups leave of it is the L1 cache, which bounds the loads under way
+};
+
+// What the whole card does in a second. An operation is one thread's.
+struct Rates {
+  double memoryBytes = 0;       // read plus written, over an array far larger than the cache
+  double cacheBytes = 0;        // the same over an array that stays in the cache
+  double usableCacheBytes = 0;  // not a rate: the largest array that stays there from one kernel to the next
+  double fp64 = 0;              // fused multiply-adds; 0 without FP64
+  double fp32 = 0;
+  double wideProducts = 0;  // 32 x 32 to 64 bits, with a sum
+
+  bool operator==(const Rates&) const = default;
+};
+
+// The cost model's constants were fitted on an H100 SXM, so it scales them by a card's rates over these.
+constexpr u32 referenceUnits = 132;
+constexpr Rates referenceRates{.memoryBytes = 3.35e12,
+                               .cacheBytes = 5.5e12,
+                               .usableCacheBytes = 25 * mebibyte,
+                               .fp64 = 16.7e12,
+                               .fp32 = 33.4e12,
+                               .wideProducts = 8.15e12};
+
+struct DeviceProfile : Capabilities {
+  // For a device whose rates are not known, such as a CPU, and for code that does not depend on them: each of its
+  // units counts as one of the reference card's.
+  explicit DeviceProfile(const Capabilities& device);
+  DeviceProfile(const Capabilities& device, const Rates& measured);
+
+  ComputeUnit unit;
+  u32 units = 1;  // unlike Capabilities::computeUnits, which on Intel's GPUs counts schedulers
+  Rates rates;
+
+  bool capsRegisters = false;  // its compiler follows Source::maxRegisters
+  bool cacheHints = false;     // a load or store can say whether its line should stay; see cl/port/memory.cl
+  bool longArguments = false;  // a kernel may take 4 KiB of arguments, where OpenCL promises 1 KiB
+  bool groupsRunOn = false;    // a group that has started is never put to sleep, so another may wait for its carries
+};
+
+}  // namespace nightjar
