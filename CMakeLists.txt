@@ -21,11 +21,18 @@ endif()
 
 include(cmake/Libraries.cmake)
 
+# A folder named system has one source file for each system.
+if(WIN32)
+  set(other_system linux)
+else()
+  set(other_system windows)
+endif()
+
 # One library per folder of src/, with its subfolders. A layer may use only the layers named here.
 function(add_layer folder)
   string(REPLACE "/" "_" name ${folder})
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/${folder}/*.cpp)
-  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  list(FILTER sources EXCLUDE REGEX "/(main|system/${other_system})\\.cpp$")
   add_library(${name} STATIC ${sources})
   target_include_directories(${name} PUBLIC src)
   target_link_libraries(${name} PUBLIC ${ARGN})

@@ -101,7 +101,7 @@ Verdict CheckedPower::checkProduct(const Hurry& hurry) {
   if (!raiseUnlessHurried(scratchReg, digitSum_, 0, block, hurry)) return Verdict::unverified;
 
   // A small start costs less to multiply by here than to send to the device.
-  const bool small = power_.start.fits_ulong_p();
+  const bool small = mpz_size(power_.start.get_mpz_t()) <= 1;
   if (!small) {
     engine_.transform(factorSpectrum, scratchReg);
     engine_.write(scratchReg, power_.start);
@@ -129,8 +129,8 @@ mpz_class CheckedPower::digit(u64 index) const {
   if (power_.bits == 0) return bits;
   const u64 first = index * power_.block;
   for (u64 step = first; step < std::min(first + power_.block, power_.steps); ++step) {
-    if (mpz_tstbit(power_.bits.get_mpz_t(), power_.steps - 1 - step) != 0) {
-      mpz_setbit(bits.get_mpz_t(), power_.block - 1 - (step - first));
+    if (bitAt(power_.bits, power_.steps - 1 - step)) {
+      mpz_setbit(bits.get_mpz_t(), power_.block - 1 - static_cast<u32>(step - first));
     }
   }
   return bits;
@@ -143,7 +143,7 @@ void CheckedPower::raise(Reg x, const mpz_class& bits, u64 from, u64 to) {
 
 void CheckedPower::raiseByBits(Reg x, const mpz_class& bits, u64 top, u64 bottom) {
   if (!power_.oddPowers.empty()) return raiseByWindows(engine_, x, power_.oddPowers, bits, top, bottom);
-  const auto isSet = [&](u64 index) { return mpz_tstbit(bits.get_mpz_t(), index) != 0; };
+  const auto isSet = [&](u64 index) { return bitAt(bits, index); };
   while (top > bottom) {
     u64 low = top - 1;
     while (low > bottom && isSet(low - 1) == isSet(low)) --low;

@@ -4,8 +4,6 @@
 // away and constructed again whenever the Runner goes back, so it needs no way to undo anything.
 #pragma once
 
-#include <gmpxx.h>
-
 #include <functional>
 #include <map>
 #include <memory>
@@ -14,6 +12,7 @@
 
 #include "base/error.h"
 #include "base/types.h"
+#include "math/big.h"
 
 namespace nightjar {
 

@@ -12,7 +12,7 @@ constexpr Reg termReg{0};
 // A register of zeros leads to 0, -2, 2, 2, ..., and the first two of those have the right symbol.
 bool isDeadTerm(const mpz_class& term, u32 exponent) {
   const mpz_class plusTwo = reduce(term + 2, exponent);
-  return plusTwo <= 4 && plusTwo.get_ui() % 2 == 0;
+  return plusTwo <= 4 && low32(plusTwo) % 2 == 0;
 }
 
 }  // namespace
@@ -25,7 +25,7 @@ LucasLehmer::LucasLehmer(Engine& engine, u32 shift, const Snapshot* from) : engi
     if (position_ == exponent - 2) beforeLast_ = from->value("beforeLast");
   }
   const mpz_class doubling = powerModulo(2, position_, exponent);
-  shift_ = static_cast<u32>(doubling.get_ui() * firstShift_ % exponent);
+  shift_ = static_cast<u32>(low64(doubling) * firstShift_ % exponent);
   const mpz_class first = 4;
   engine_.write(termReg, reduce((from != nullptr ? from->value("residue") : first) << shift_, exponent));
 }

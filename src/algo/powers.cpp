@@ -7,7 +7,7 @@ namespace nightjar {
 
 void raiseByWindows(Engine& engine, Reg x, std::span<const Spectrum> oddPowers, const mpz_class& bits, u64 top,
                     u64 bottom) {
-  const auto bit = [&](u64 index) { return static_cast<u64>(mpz_tstbit(bits.get_mpz_t(), index)); };
+  const auto bit = [&](u64 index) { return static_cast<u64>(bitAt(bits, index)); };
   const auto widest = static_cast<u64>(std::bit_width(oddPowers.size()));
   while (top > bottom) {
     u64 low = bit(top - 1) == 0 ? top - 1 : top - std::min(widest, top - bottom);

@@ -5,12 +5,11 @@
 // proof are a proof of lower power.
 #pragma once
 
-#include <gmpxx.h>
-
 #include <string>
 #include <vector>
 
 #include "base/types.h"
+#include "math/big.h"
 
 namespace nightjar {
 

@@ -3,19 +3,19 @@
 #include <algorithm>
 
 #include "base/error.h"
-#include "base/posix.h"
+#include "base/system/system.h"
 
 namespace nightjar {
 namespace {
 
 void checkCode(const std::error_code& code, std::string_view action, const fs::path& path) {
-  if (code) throw Error(Status::disk, "cannot {} {}: {}", action, path.string(), code.message());
+  if (code) throw Error(Status::disk, "cannot {} {}: {}", action, path, code.message());
 }
 
 std::string readWhole(const File& file, const fs::path& path, u64 maxBytes) {
   const u64 size = file.size();
   if (size > maxBytes) {
-    throw Error(Status::disk, "cannot read {}: it has {} bytes, and the limit is {}", path.string(), size, maxBytes);
+    throw Error(Status::disk, "cannot read {}: it has {} bytes, and the limit is {}", path, size, maxBytes);
   }
   std::string bytes(size, '\0');
   bytes.resize(file.readAt(0, bytes));
@@ -39,7 +39,7 @@ void replaceFile(const fs::path& path, std::initializer_list<std::string_view> p
 }
 
 void replaceFileFrom(const fs::path& path, const std::function<void(const ByteSink&)>& produce) {
-  const fs::path temporary = path.string() + ".tmp";
+  const fs::path temporary = withSuffix(path, ".tmp");
   File file(temporary, File::Mode::overwrite);
   try {
     produce([&](std::string_view part) { file.write(part); });
@@ -68,18 +68,13 @@ void appendFile(const fs::path& path, std::string_view bytes) {
 }
 
 void renameFile(const fs::path& from, const fs::path& to) {
-  std::error_code code;
-  fs::rename(from, to, code);
-  checkCode(code, fmt::format("rename {} to", from.string()), to);
+  renameReplacing(from, to);
   syncFolder(to.parent_path());
   if (from.parent_path() != to.parent_path()) syncFolder(from.parent_path());
 }
 
 void removePath(const fs::path& path) {
-  std::error_code code;
-  const auto removed = fs::remove_all(path, code);
-  checkCode(code, "remove", path);
-  if (removed != 0) syncFolder(path.parent_path());
+  if (removeTree(path)) syncFolder(path.parent_path());
 }
 
 bool pathExists(const fs::path& path) {
@@ -116,7 +111,7 @@ u64 freeDiskBytes(const fs::path& folder) {
 }
 
 void requireWritableFolder(const fs::path& folder) {
-  if (!pathExists(folder / ".")) throw Error(Status::disk, "there is no folder {}", folder.string());
+  if (!pathExists(folder / ".")) throw Error(Status::disk, "there is no folder {}", folder);
   const fs::path probe = folder / ".write-test";
   File(probe, File::Mode::overwrite).close();
   std::error_code ignored;  // another instance may be testing the same folder

@@ -1,8 +1,7 @@
 // Whole-file operations that survive a crash or a power cut. Bytes travel as std::string and std::string_view.
-// Every failure is an Error with Status::disk that names the file and the cause. For streaming, see File in posix.h.
+// Every failure is an Error with Status::disk that names the file and the cause. To stream, see File in system.h.
 #pragma once
 
-#include <filesystem>
 #include <functional>
 #include <initializer_list>
 #include <optional>
@@ -10,11 +9,10 @@
 #include <string_view>
 #include <vector>
 
+#include "base/paths.h"
 #include "base/types.h"
 
 namespace nightjar {
-
-namespace fs = std::filesystem;
 
 // A file larger than `maxBytes` is refused before anything is allocated.
 std::string readFile(const fs::path& path, u64 maxBytes);

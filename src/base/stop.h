@@ -30,6 +30,9 @@ class Stop {
 };
 
 // TRANSITIONAL: for callers that have not been given a Stop yet.
-Stop& processStop();
+inline Stop& processStop() {
+  static Stop stop;
+  return stop;
+}
 
 }  // namespace nightjar

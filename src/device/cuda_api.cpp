@@ -4,7 +4,7 @@
 #include <iterator>
 #include <sstream>
 
-#include "base/posix_library.h"
+#include "base/system/system.h"
 #include "device/driver.h"
 
 namespace nightjar {

@@ -5,12 +5,11 @@
 // over memory each, however it is cut into calls. Turning to another register costs about one squaring more.
 #pragma once
 
-#include <gmpxx.h>
-
 #include <optional>
 #include <span>
 
 #include "base/types.h"
+#include "math/big.h"
 
 namespace nightjar {
 

@@ -2,12 +2,11 @@
 // the bytes are of no use.
 #pragma once
 
-#include <gmpxx.h>
-
 #include <optional>
 #include <string_view>
 
 #include "base/types.h"
+#include "math/big.h"
 
 namespace nightjar {
 

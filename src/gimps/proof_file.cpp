@@ -53,11 +53,11 @@ Proof decodeProof(std::string_view bytes) {
   expectText(bytes, "VERSION=2\n", "only version 2 is supported");
   expectText(bytes, "HASHSIZE=64\n", "only a hash size of 64 is supported");
   expectText(bytes, "POWER=", "it has no POWER line");
-  const u64 power = takeHeaderNumber(bytes, Proof::maxPower, "power").get_ui();
+  const u64 power = low64(takeHeaderNumber(bytes, Proof::maxPower, "power"));
   expectText(bytes, "\n", "only a single proof with a plain power is supported");
   expectText(bytes, "NUMBER=M", "only Mersenne numbers and base 3 are supported");
 
-  Proof proof{.exponent = static_cast<u32>(takeHeaderNumber(bytes, ~u32{0}, "exponent").get_ui())};
+  Proof proof{.exponent = low32(takeHeaderNumber(bytes, ~u32{0}, "exponent"))};
   while (takePrefix(bytes, "/")) proof.knownFactors.push_back(takeHeaderNumber(bytes, 0, "known factor"));
   expectText(bytes, "\n", "its NUMBER line is damaged");
 

@@ -1,13 +1,12 @@
 // A PRP proof as GIMPS stores it: five lines of text, then x_p and the middles in ceil(p / 8) bytes each.
 #pragma once
 
-#include <gmpxx.h>
-
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "base/types.h"
+#include "math/big.h"
 
 namespace nightjar {
 

@@ -1,8 +1,6 @@
 // What a job found, and the JSON line that tells GIMPS.
 #pragma once
 
-#include <gmpxx.h>
-
 #include <ctime>
 #include <optional>
 #include <string>
@@ -10,6 +8,7 @@
 #include <vector>
 
 #include "base/types.h"
+#include "math/big.h"
 
 namespace nightjar {
 

@@ -1,13 +1,12 @@
 // One piece of work, from a work line or the command line. A field that was not given is empty.
 #pragma once
 
-#include <gmpxx.h>
-
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "base/types.h"
+#include "math/big.h"
 
 namespace nightjar {
 

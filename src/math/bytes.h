@@ -1,12 +1,11 @@
 // Integers as little-endian bytes, the form in which residues are stored and hashed.
 #pragma once
 
-#include <gmpxx.h>
-
 #include <string>
 #include <string_view>
 
 #include "base/types.h"
+#include "math/big.h"
 
 namespace nightjar {
 

@@ -14,14 +14,11 @@ mpz_class reduce(mpz_class value, u32 exponent) {
   return value;
 }
 
-u64 res64(const mpz_class& value) {
-  static_assert(GMP_NUMB_BITS == 64);
-  return mpz_getlimbn(value.get_mpz_t(), 0);
-}
+u64 res64(const mpz_class& value) { return low64(value); }
 
 mpz_class powerModulo(const mpz_class& base, u64 exponent, const mpz_class& modulus) {
   mpz_class result;
-  mpz_powm_ui(result.get_mpz_t(), base.get_mpz_t(), exponent, modulus.get_mpz_t());
+  mpz_powm(result.get_mpz_t(), base.get_mpz_t(), big(exponent).get_mpz_t(), modulus.get_mpz_t());
   return result;
 }
 
@@ -30,6 +27,6 @@ bool dividesMersenne(const mpz_class& factor, u32 exponent) {
 }
 
 // GMP's Baillie-PSW test has no false positive below 2^64.
-bool isPrime(u64 n) { return mpz_probab_prime_p(mpz_class(n).get_mpz_t(), 1) != 0; }
+bool isPrime(u64 n) { return mpz_probab_prime_p(big(n).get_mpz_t(), 1) != 0; }
 
 }  // namespace nightjar

@@ -1,9 +1,8 @@
 // Residues modulo 2^p - 1 on the CPU.
 #pragma once
 
-#include <gmpxx.h>
-
 #include "base/types.h"
+#include "math/big.h"
 
 namespace nightjar {
 

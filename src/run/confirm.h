@@ -1,12 +1,11 @@
 // Tells bad data from bad luck, where data is judged by arithmetic that has no check of its own.
 #pragma once
 
-#include <gmpxx.h>
-
 #include <functional>
 #include <string_view>
 
 #include "base/types.h"
+#include "math/big.h"
 
 namespace nightjar {
 

@@ -10,7 +10,7 @@ namespace {
 // The largest k whose candidate is below 2^bits.
 u64 lastK(u32 exponent, u32 bits) {
   if (bits == 0) return 0;
-  return mpz_class(((mpz_class(1) << (bits - 1)) - 1) / exponent).get_ui();
+  return low64(((mpz_class(1) << (bits - 1)) - 1) / exponent);
 }
 
 // More classes leave less to sieve, but each should still keep a large device busy for a while.

@@ -4,11 +4,10 @@
 // is cut into steps. Checkpoints count these steps, so none of this may depend on the device, or ever change.
 #pragma once
 
-#include <gmpxx.h>
-
 #include <vector>
 
 #include "base/types.h"
+#include "math/big.h"
 
 namespace nightjar {
 
@@ -35,7 +34,7 @@ class Level {
   // The steps from `step` on, which lie in one class. It may be empty.
   Stretch stretch(u64 step, u64 steps) const;
 
-  mpz_class candidate(u64 k) const { return mpz_class(k) * exponent_ * 2 + 1; }
+  mpz_class candidate(u64 k) const { return big(k) * exponent_ * 2 + 1; }
 
   // The credit that GIMPS gives for the whole level.
   double gigahertzDays() const;

@@ -12,8 +12,7 @@ namespace {
 constexpr u32 hitWords = 1 + 2 * TfMethod::maxHits;
 constexpr u64 longestLaunch = (u64{1} << 32) - (1 << 25);  // indices, and the next hit of any prime, fit 32 bits
 
-u64 upperWords(const mpz_class& value) { return mpz_class(value >> 32).get_ui(); }
-u32 lowWord(const mpz_class& value) { return static_cast<u32>(value.get_ui()); }
+u64 upperWords(const mpz_class& value) { return low64(value >> 32); }
 
 }  // namespace
 
@@ -55,10 +54,10 @@ void Searcher::search(const Level& level, Stretch stretch, const mpz_class& targ
     const u64 k = stretch.first + done * level.modulus();
     const mpz_class q = level.candidate(k);
     device_.launch(*aim_, static_cast<u32>(ceilDiv(padded_, method_.groupSize)), *divisors_, padded_, upperWords(q),
-                   lowWord(q));
+                   low32(q));
     device_.launch(*search_, static_cast<u32>(ceilDiv(count, method_.segmentBits())), *hits_, *divisors_, *tables_,
-                   frequentEnd_, rareStart_, end_, upperWords(q), lowWord(q), k, level.modulus(), count,
-                   upperWords(target), lowWord(target));
+                   frequentEnd_, rareStart_, end_, upperWords(q), low32(q), k, level.modulus(), count,
+                   upperWords(target), low32(target));
   }
 }
 

@@ -32,7 +32,7 @@ Sieve::Divisor makeDivisor(u32 value, u64 step) {
   inverse = step % value;
   modulus = value;
   mpz_invert(inverse.get_mpz_t(), inverse.get_mpz_t(), modulus.get_mpz_t());
-  return {value, static_cast<u32>((u64{1} << 32) / value), static_cast<u32>(inverse.get_ui())};
+  return {value, static_cast<u32>((u64{1} << 32) / value), low32(inverse)};
 }
 
 // Bit i of a table is set if one of its primes divides i. Returns their product, which is its period in words.

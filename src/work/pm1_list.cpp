@@ -27,16 +27,16 @@ mpz_class takeCsvNumber(std::string_view& line, std::string_view name, const mpz
     throw Error(Status::usage, "{} is {}, not a whole number; a row is exponent,factor,b1,b2", name, excerpt(field));
   }
   mpz_class number(std::string(field), 10);
-  if (number < least || (most != 0 && number > most)) throw Error(Status::usage, "{} is out of range", name);
+  if (number < least || (most != 0 && number > big(most))) throw Error(Status::usage, "{} is out of range", name);
   return number;
 }
 
 Pm1Case parsePm1Case(std::string_view line) {
   Pm1Case row;
-  row.exponent = static_cast<u32>(takeCsvNumber(line, "the exponent", 3, ~u32{0}).get_ui());
+  row.exponent = low32(takeCsvNumber(line, "the exponent", 3, ~u32{0}));
   row.factor = takeCsvNumber(line, "the factor", 2, 0);
-  row.bounds.b1 = takeCsvNumber(line, "B1", 2, maxB1).get_ui();
-  row.bounds.b2 = std::max(row.bounds.b1, takeCsvNumber(line, "B2", 0, maxB2).get_ui());
+  row.bounds.b1 = low64(takeCsvNumber(line, "B1", 2, maxB1));
+  row.bounds.b2 = std::max(row.bounds.b1, low64(takeCsvNumber(line, "B2", 0, maxB2)));
   row.longRun = line.find("long run") != std::string_view::npos;
   if (const std::optional<Refusal> refusal = checkTask(row.task())) {
     throw Error(Status::usage, "{}", refusal->explanation);

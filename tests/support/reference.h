@@ -26,7 +26,7 @@ inline mpz_class llTerm(u32 exponent, u64 k) {
 }
 
 // As logs and results give them.
-inline std::string hex64(const mpz_class& value) { return fmt::format("{:016x}", value.get_ui()); }
+inline std::string hex64(const mpz_class& value) { return fmt::format("{:016x}", low64(value)); }
 inline std::string prpRes64(u32 exponent) { return hex64(powerMod(3, mersenne(exponent) - 1, exponent)); }
 inline std::string llRes64(u32 exponent) { return hex64(llTerm(exponent, exponent - 2)); }
 

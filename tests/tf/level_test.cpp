@@ -18,7 +18,7 @@ TEST(Level, HoldsEveryCandidateOfItsBitsOnce) {
         for (u64 i = 0; i < stretch.count; ++i) {
           const mpz_class q = level.candidate(stretch.first + i * level.modulus());
           ASSERT_EQ(mpz_sizeinbase(q.get_mpz_t(), 2), bits);
-          listed.insert(q.get_ui());
+          listed.insert(low64(q));
         }
       }
     }

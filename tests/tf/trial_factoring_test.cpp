@@ -17,7 +17,7 @@ Factors bruteForce(u32 exponent, u32 bits) {
   for (mpz_class q = 2 * exponent + 1; q >> bits == 0; q += 2 * exponent) {
     mpz_class power = 2;
     mpz_powm_ui(power.get_mpz_t(), power.get_mpz_t(), exponent, q.get_mpz_t());
-    if (power == 1 && isPrime(q.get_ui())) factors.push_back(q);
+    if (power == 1 && isPrime(low64(q))) factors.push_back(q);
   }
   return factors;
 }

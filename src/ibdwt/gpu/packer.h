@@ -1,11 +1,10 @@
 // Moves residues between the host and their words on the device. The kernels are in cl/pass/words.cl.
 #pragma once
 
-#include <gmpxx.h>
-
 #include "device/device.h"
 #include "ibdwt/gpu/spectrum_store.h"
 #include "ibdwt/plan/plan.h"
+#include "math/big.h"
 
 namespace nightjar {
 

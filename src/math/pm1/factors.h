@@ -1,11 +1,10 @@
 // From what P-1 computed to the factors that can be reported.
 #pragma once
 
-#include <gmpxx.h>
-
 #include <span>
 #include <vector>
 
+#include "math/big.h"
 #include "math/pm1/bounds.h"
 
 namespace nightjar {

@@ -1,12 +1,11 @@
 // A set of odd numbers from one range, a bit each.
 #pragma once
 
-#include <gmpxx.h>
-
 #include <bit>
 #include <vector>
 
 #include "base/types.h"
+#include "math/big.h"
 
 namespace nightjar {
 

@@ -13,7 +13,7 @@ namespace {
 class BalancedProduct {
  public:
   void include(u64 factor) {
-    partial_.emplace_back(factor);
+    partial_.push_back(big(factor));
     for (int merges = std::countr_zero(++count_); merges > 0; --merges) mergeLastTwo();
   }
 

@@ -1,9 +1,8 @@
 // The exponent of P-1's stage 1.
 #pragma once
 
-#include <gmpxx.h>
-
 #include "base/types.h"
+#include "math/big.h"
 
 namespace nightjar {
 

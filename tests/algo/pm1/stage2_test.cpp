@@ -17,7 +17,7 @@ struct EveryOrder {
   EveryOrder(u64 b1, u64 b2) : b1(b1), b2(b2) {
     forEachPrime(b1, b2, [&](u64 order) {
       mpz_class factor = 2 * order + 1;
-      while (!isPrime(factor.get_ui()) || modulus % factor == 0 || root(factor, order) == 1) factor += 2 * order;
+      while (!isPrime(low64(factor)) || modulus % factor == 0 || root(factor, order) == 1) factor += 2 * order;
       mpz_class inverse;
       mpz_invert(inverse.get_mpz_t(), modulus.get_mpz_t(), factor.get_mpz_t());
       x += modulus * ((root(factor, order) + factor - x % factor) * inverse % factor);
@@ -27,7 +27,7 @@ struct EveryOrder {
 
   static mpz_class root(const mpz_class& factor, u64 order) {
     mpz_class power = 2;
-    mpz_powm_ui(power.get_mpz_t(), power.get_mpz_t(), factor.get_ui() / order, factor.get_mpz_t());
+    power = powerModulo(power, low64(factor) / order, factor);
     return power;
   }
 
