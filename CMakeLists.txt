@@ -23,8 +23,10 @@ include(cmake/Libraries.cmake)
 
 # A folder named system has one source file for each system.
 if(WIN32)
+  set(system windows)
   set(other_system linux)
 else()
+  set(system linux)
   set(other_system windows)
 endif()
 
@@ -38,7 +40,7 @@ function(add_layer folder)
   target_link_libraries(${name} PUBLIC ${ARGN})
 endfunction()
 
-add_layer(base fmt::fmt-header-only OpenSSL::Crypto ZLIB::ZLIB Threads::Threads ${CMAKE_DL_LIBS})
+add_layer(base fmt::fmt-header-only gcrypt_libraries zlib_library Threads::Threads ${CMAKE_DL_LIBS})
 add_layer(math base gmp_libraries primesieve_library)
 add_layer(engine math)
 add_layer(algo engine)

@@ -3,6 +3,7 @@
 
 root=$(dirname "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")")
 build=${NIGHTJAR_BUILD_DIR:-$root/build}
+jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
 
 say() { echo "nightjar: $*" >&2; }
 
@@ -31,8 +32,8 @@ install_packages() {
 
 # Installs what a build needs and the named packages, and PoCL where there is no OpenCL driver at all.
 install_dependencies() {
-  local packages=(g++ cmake ninja-build ocl-icd-opencl-dev opencl-clhpp-headers libgmp-dev nlohmann-json3-dev
-    libcli11-dev libfmt-dev libssl-dev zlib1g-dev libprimesieve-dev "$@")
+  local packages=(g++ cmake ninja-build ocl-icd-libopencl1 opencl-clhpp-headers libgmp-dev nlohmann-json3-dev
+    libcli11-dev libfmt-dev libgcrypt20-dev zlib1g-dev libprimesieve-dev "$@")
   compgen -G '/etc/OpenCL/vendors/*.icd' >/dev/null || packages+=(pocl-opencl-icd)
   install_packages "${packages[@]}"
 }
@@ -46,4 +47,4 @@ configure() {
   cmake -S "$root" -B "$build" --log-level=WARNING "${first[@]}" "$@" >&2
 }
 
-compile() { cmake --build "$build" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" --target "$1" >&2; }
+compile() { cmake --build "$build" --parallel "$jobs" --target "$1" >&2; }

@@ -1,44 +1,38 @@
 #include "base/hash.h"
 
-#include <openssl/evp.h>
+#include <gcrypt.h>
 #include <zlib.h>
-
-#include <array>
 
 #include "base/error.h"
 
 namespace nightjar {
-namespace {
-
-void checkOpenSsl(int outcome) {
-  if (outcome != 1) throw Error(Status::failed, "OpenSSL could not compute a SHA3-256 or MD5 digest");
-}
-
-}  // namespace
 
 u32 crc32(std::string_view bytes, u32 earlier) {
   if (bytes.empty()) return earlier;  // zlib takes a null pointer as a request to start again
   return static_cast<u32>(crc32_z(earlier, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size()));
 }
 
-Hash::Hash(const char* algorithm) : context_(EVP_MD_CTX_new(), EVP_MD_CTX_free) {
-  checkOpenSsl(context_ ? EVP_DigestInit_ex(context_.get(), EVP_get_digestbyname(algorithm), nullptr) : 0);
+Hash::Hash(int algorithm) : algorithm_(algorithm), context_(nullptr, gcry_md_close) {
+  static const char* const version = gcry_check_version(nullptr);  // which also starts the library
+  gcry_md_hd_t context = nullptr;
+  if (const gcry_error_t error = gcry_md_open(&context, algorithm, 0)) {
+    throw Error(Status::failed, "Libgcrypt {} cannot compute {}: {}", version, gcry_md_algo_name(algorithm),
+                gcry_strerror(error));
+  }
+  context_.reset(context);
 }
 
-Hash Hash::sha3() { return Hash("SHA3-256"); }
+Hash Hash::sha3() { return Hash(GCRY_MD_SHA3_256); }
 
-Hash Hash::md5() { return Hash("MD5"); }
+Hash Hash::md5() { return Hash(GCRY_MD_MD5); }
 
 Hash& Hash::add(std::string_view bytes) {
-  checkOpenSsl(EVP_DigestUpdate(context_.get(), bytes.data(), bytes.size()));
+  gcry_md_write(context_.get(), bytes.data(), bytes.size());
   return *this;
 }
 
 std::string Hash::digest() {
-  std::array<unsigned char, EVP_MAX_MD_SIZE> bytes{};
-  unsigned size = 0;
-  checkOpenSsl(EVP_DigestFinal_ex(context_.get(), bytes.data(), &size));
-  return {bytes.begin(), bytes.begin() + size};
+  return {reinterpret_cast<const char*>(gcry_md_read(context_.get(), algorithm_)), gcry_md_get_algo_dlen(algorithm_)};
 }
 
 std::string toHex(std::string_view bytes) {

@@ -1,4 +1,4 @@
-// Checksums and digests, from zlib and OpenSSL.
+// Checksums and digests, from zlib and Libgcrypt.
 #pragma once
 
 #include <memory>
@@ -7,7 +7,7 @@
 
 #include "base/types.h"
 
-struct evp_md_ctx_st;
+struct gcry_md_handle;
 
 namespace nightjar {
 
@@ -24,9 +24,10 @@ class Hash {
   std::string digest();  // raw bytes; ends the hash
 
  private:
-  explicit Hash(const char* algorithm);
+  explicit Hash(int algorithm);
 
-  std::unique_ptr<evp_md_ctx_st, void (*)(evp_md_ctx_st*)> context_;
+  int algorithm_;
+  std::unique_ptr<gcry_md_handle, void (*)(gcry_md_handle*)> context_;
 };
 
 // Two lower-case digits a byte, in order.

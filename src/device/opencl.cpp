@@ -1,13 +1,10 @@
 // The OpenCL 1.2 back end.
-#define CL_HPP_ENABLE_EXCEPTIONS
-#define CL_HPP_MINIMUM_OPENCL_VERSION 120
-#define CL_HPP_TARGET_OPENCL_VERSION 120
-#include <CL/opencl.hpp>
 #include <algorithm>
 #include <charconv>
 #include <mutex>
 
 #include "device/driver.h"
+#include "device/opencl_api.h"
 
 namespace nightjar {
 namespace {

@@ -204,7 +204,11 @@ void sleepBriefly(std::chrono::nanoseconds time) { std::this_thread::sleep_for(t
 
 SharedLibrary::SharedLibrary(const fs::path& file) : handle_(::dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL)) {}
 
-void* SharedLibrary::address(const char* name) const { return handle_ != nullptr ? ::dlsym(handle_, name) : nullptr; }
+// As if the library had been linked, LD_PRELOAD comes first. Simulators and profilers rely on that.
+void* SharedLibrary::address(const char* name) const {
+  void* const preloaded = ::dlsym(RTLD_DEFAULT, name);
+  return preloaded != nullptr || handle_ == nullptr ? preloaded : ::dlsym(handle_, name);
+}
 
 fs::path openClLibrary() { return "libOpenCL.so.1"; }
 
