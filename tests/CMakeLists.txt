@@ -1,6 +1,10 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
 
+add_library(test_support STATIC support/main.cpp support/system/${system}.cpp)
+target_include_directories(test_support PUBLIC .)
+target_link_libraries(test_support PUBLIC base GTest::gmock)
+
 # One test program per folder, linked with the layer it tests. support/ holds shared fakes and data/ the fixtures.
 function(add_suite folder)
   string(REPLACE "/" "_" name ${folder})
@@ -9,10 +13,9 @@ function(add_suite folder)
     return()
   endif()
   add_executable(${name}_tests ${sources})
-  target_include_directories(${name}_tests PRIVATE .)
   target_compile_definitions(${name}_tests PRIVATE TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
-  target_link_libraries(${name}_tests PRIVATE ${name} ${ARGN} GTest::gmock GTest::gtest_main)
-  gtest_discover_tests(${name}_tests DISCOVERY_MODE PRE_TEST)
+  target_link_libraries(${name}_tests PRIVATE test_support ${name} ${ARGN})
+  gtest_discover_tests(${name}_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
 endfunction()
 
 foreach(folder base math engine algo device ibdwt/gpu ibdwt/tune tf gimps store run queue app)
@@ -39,6 +42,10 @@ endforeach()
 add_dependencies(app_tests nightjar)
 target_compile_definitions(app_tests PRIVATE NIGHTJAR_BINARY="$<TARGET_FILE:nightjar>"
                                              TEST_CACHE="${CMAKE_CURRENT_BINARY_DIR}/cache")
+
+if(WIN32)
+  return()
+endif()
 
 # Small plans in the Oclgrind simulator, which reports by text and not by status. The fused carry's mail is a race in
 # global memory by design. Oclgrind cannot run what LLVM makes of `restrict`.

@@ -1,45 +1,34 @@
 // The real binary, on the real device, as a user or a supervisor meets it.
-#include <fcntl.h>
 #include <gmock/gmock.h>
-#include <sys/resource.h>
+
+#include <iterator>
 
 #include "support/child.h"
 #include "support/job_folder.h"
+#include "support/pattern.h"
 #include "support/reference.h"
 
 namespace nightjar {
 namespace {
 
-using testing::ContainsRegex;
 using testing::HasSubstr;
 using testing::Not;
 
 class ProgramTest : public testing::Test {
  protected:
   // Both streams go to output().
-  Child start(const std::string& flags, const std::function<void()>& prepare = {}) {
+  Child start(const std::string& flags, Launch launch = {}) {
     removePath(outside / "output");
-    return Child([&] {
-      const int file = ::creat((outside / "output").c_str(), 0600);
-      ::dup2(file, STDOUT_FILENO);
-      ::dup2(file, STDERR_FILENO);
-      fs::current_path(folder.path());
-      setVariable("XDG_CACHE_HOME", TEST_CACHE);
-      if (prepare) prepare();
-      std::istringstream stream(flags);
-      std::vector<std::string> words{NIGHTJAR_BINARY};
-      for (std::string word; stream >> word;) words.push_back(word);
-      std::vector<char*> pointers(words.size() + 1);
-      std::ranges::transform(words, pointers.begin(), [](std::string& word) { return word.data(); });
-      return ::execv(pointers[0], pointers.data());
-    });
+    launch.output = outside / "output";
+    if (launch.folder.empty()) launch.folder = folder.path();
+    launch.environment.insert({{"XDG_CACHE_HOME", TEST_CACHE}, {"LOCALAPPDATA", TEST_CACHE}});
+    std::istringstream words(flags);
+    return {NIGHTJAR_BINARY, Arguments(std::istream_iterator<std::string>(words), {}), launch};
   }
 
-  Status run(const std::string& flags, const std::function<void()>& prepare = {}) {
-    return static_cast<Status>(start(flags, prepare).wait());
+  Status run(const std::string& flags, const Launch& launch = {}) {
+    return static_cast<Status>(start(flags, launch).wait());
   }
-
-  static void setVariable(const char* name, const char* value) { ::setenv(name, value, 1); }
 
   std::string output() const { return outside.text("output"); }
   std::function<bool()> printed(const std::string& part) const {
@@ -91,16 +80,16 @@ TEST_F(ProgramTest, TellsSmallPrimesFromCompositesByPrpAndLl) {
 
 TEST_F(ProgramTest, StopsAtItersResumesAndReportsAPrimeOnTheKernels) {
   ASSERT_EQ(run("-prp 11213 -iters 1 -block 37"), Status::ok) << output();
-  EXPECT_THAT(output(), ContainsRegex(checkedLine(11213, 1)));
+  EXPECT_THAT(output(), HasPattern(checkedLine(11213, 1)));
   ASSERT_EQ(run("-prp 11213 -iters 1000"), Status::ok) << output();
-  EXPECT_THAT(output(), ContainsRegex(checkedLine(11213, 1000)));
+  EXPECT_THAT(output(), HasPattern(checkedLine(11213, 1000)));
   EXPECT_THAT(folder.text("11213/11213-000001001.prp"),
               testing::StartsWith("OWL PRP 13 N=1*2^11213-1 k=1001 block=37 "));
   EXPECT_TRUE(folder.results().empty());
 
   folder.write("config.txt", "-user ada -cpu bench\n");
   folder.write("worktodo.txt", "PRP=0123456789abcdef0123456789abcdef,1,2,11213,-1,60,0\n");
-  ASSERT_EQ(run("-dir " + folder.path().string(), [&] { fs::current_path(outside.path()); }), Status::ok) << output();
+  ASSERT_EQ(run("-dir " + folder.path().string(), {.folder = outside.path()}), Status::ok) << output();
   EXPECT_THAT(folder.text("gpuowl.log"), AllOf(HasSubstr("resumes at 1001"), HasSubstr("11213 FFT: ")));
   const nlohmann::json result = folder.results().at(0);
   EXPECT_EQ(result["status"], "P");
@@ -113,9 +102,9 @@ TEST_F(ProgramTest, StopsAtItersResumesAndReportsAPrimeOnTheKernels) {
 
 TEST_F(ProgramTest, JobsMoveBetweenNumberTypesAndEveryKindRunsOnIntegers) {
   ASSERT_EQ(run("-prp 11213 -iters 1000 -engine ntt"), Status::ok) << output();
-  EXPECT_THAT(output(), AllOf(ContainsRegex(checkedLine(11213, 1000)), HasSubstr("integer transform")));
+  EXPECT_THAT(output(), AllOf(HasPattern(checkedLine(11213, 1000)), HasSubstr("integer transform")));
   ASSERT_EQ(run("-prp 11213 -iters 1000 -engine fp64"), Status::ok) << output();
-  EXPECT_THAT(output(), AllOf(ContainsRegex(checkedLine(11213, 2000)), Not(HasSubstr("integer transform"))));
+  EXPECT_THAT(output(), AllOf(HasPattern(checkedLine(11213, 2000)), Not(HasSubstr("integer transform"))));
   ASSERT_EQ(run("-prp 11213 -engine ntt"), Status::ok) << output();
   EXPECT_THAT(output(), HasSubstr("resumes at 2000"));
   ASSERT_EQ(run("-ll 11213 -engine ntt"), Status::ok) << output();
@@ -133,14 +122,14 @@ TEST_F(ProgramTest, JobsMoveBetweenNumberTypesAndEveryKindRunsOnIntegers) {
 TEST_F(ProgramTest, RefusesASecondInstanceStartsAtOnceAfterAKillAndStopsOnASignal) {
   Child first = start("-prp 44497");
   ASSERT_TRUE(first.waitUntil([&] { return pathExists(folder / "44497/44497-000001000.prp"); })) << output();
-  first.signal(SIGSTOP);
+  first.suspend();
   EXPECT_EQ(run("-prp 127"), Status::busy);
-  first.signal(SIGKILL);
+  first.kill();
   first.wait();
 
   Child second = start("-prp 44497");
   ASSERT_TRUE(second.waitUntil(printed("FFT: "))) << output();
-  second.signal(SIGTERM);
+  second.interrupt();
   EXPECT_EQ(second.wait(), 0);
   EXPECT_THAT(output(), AllOf(HasSubstr("resumes at"), HasSubstr("stopped")));
   EXPECT_TRUE(folder.results().empty());
@@ -157,24 +146,22 @@ TEST_F(ProgramTest, EachFailureHasItsOwnStatusAndOneMessage) {
   expectFailure(run("-prp 4294967311"), Status::usage, "4294967311");
   expectFailure(run("-dir missing -prp 127"), Status::usage, "missing");
   expectFailure(run("-prp 127 -device 99"), Status::noDevice, "device 99");
-  const auto hideDrivers = [&] {
-    setVariable("OCL_ICD_VENDORS", outside.path().c_str());
-    setVariable("CUDA_VISIBLE_DEVICES", "");
-  };
+  const Launch hideDrivers{
+      .environment = {{"OCL_ICD_VENDORS", outside.path().string()}, {"CUDA_VISIBLE_DEVICES", "-1"}}};
   expectFailure(run("-prp 127", hideDrivers), Status::noDevice, "no OpenCL device");
   expectFailure(run("-prp 2147483659 -maxAlloc 100"), Status::memory, "2147483659");
   expectFailure(run("-prp 127 -tmpDir missing"), Status::disk, "there is no folder missing");
-  expectFailure(run("-prp 127 -results /proc/results.txt"), Status::disk, "/proc");
+  expectFailure(run("-prp 127 -results " + outside.path().string()), Status::disk, "Is a directory");
 }
 
 TEST_F(ProgramTest, AFullDiskLeavesTheOldCheckpointsWhole) {
+  if (onWindows) GTEST_SKIP() << "needs a limit on file sizes";
   ASSERT_EQ(run("-prp 9941 -iters 1000 -proof 0"), Status::ok) << output();
   const std::vector<fs::path> before = listFolder(folder / "9941");
-  const auto limitFiles = [] {
-    const rlimit limit{2000, 2000};
-    ::setrlimit(RLIMIT_FSIZE, &limit);
-  };
-  EXPECT_EQ(run("-prp 9941 -iters 10 -proof 0", limitFiles), Status::disk);
+  limitFileSize(2000);
+  const Status status = run("-prp 9941 -iters 10 -proof 0");
+  limitFileSize(std::nullopt);
+  EXPECT_EQ(status, Status::disk);
   EXPECT_THAT(output(), HasSubstr("File too large"));
   EXPECT_EQ(listFolder(folder / "9941"), before);
   ASSERT_EQ(run("-prp 9941 -proof 0"), Status::ok) << output();
@@ -183,15 +170,14 @@ TEST_F(ProgramTest, AFullDiskLeavesTheOldCheckpointsWhole) {
 }
 
 TEST_F(ProgramTest, WithoutAConsoleTheLogStaysOutOfOtherFiles) {
-  ASSERT_EQ(run("-prp 127", [] { ::close(STDOUT_FILENO); }), Status::ok) << output();
+  ASSERT_EQ(run("-prp 127", {.outputClosed = true}), Status::ok) << output();
   EXPECT_EQ(folder.results().at(0)["status"], "P");
   EXPECT_EQ(folder.text(".nightjar/lock"), "");
 }
 
 TEST_F(ProgramTest, BenchPrintsJsonAndLeavesTheFolderAlone) {
   folder.write("worktodo.txt", "PRP=1,2,127,-1\n");
-  const auto dropLog = [&] { ::dup2(::creat((outside / "log").c_str(), 0600), STDERR_FILENO); };
-  ASSERT_EQ(run("-bench 11213 -json", dropLog), Status::ok) << output();
+  ASSERT_EQ(run("-bench 11213 -json", {.errors = outside / "log"}), Status::ok) << output();
   const nlohmann::json row = nlohmann::json::parse(output());
   EXPECT_EQ(row["exponent"], 11213);
   for (const char* key : {"fft-length", "us-per-iteration", "us-per-stage1-bit", "us-per-stage2-product"})
@@ -209,7 +195,7 @@ TEST_F(ProgramTest, TestPm1FindsListedFactorsByEachMethodAndFailsOnAMiss) {
                                     {" -D 30030 -maxAlloc 1", " [2-9][0-9] rounds"},
                                     {" -stage2 poly -D 30", "P2 plan: poly"}}) {
     EXPECT_EQ(run(command + flags), Status::ok);
-    EXPECT_THAT(output(), AllOf(HasSubstr("3 passed, 0 failed"), ContainsRegex(plan), Not(HasSubstr(" EE "))));
+    EXPECT_THAT(output(), AllOf(HasSubstr("3 passed, 0 failed"), HasPattern(plan), Not(HasSubstr(" EE "))));
   }
   outside.write("list.csv", "14549,653075513,180,180\n");
   EXPECT_EQ(run(command), Status::failed);

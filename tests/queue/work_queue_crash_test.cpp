@@ -1,46 +1,46 @@
-// Every change that the queue makes to the disk is followed by fsync. This file wraps that call, to kill the process or
-// to report a full disk at each one in turn.
-#include <sys/syscall.h>
-#include <unistd.h>
-
+// Every change that the queue makes to the disk is followed by a sync. These tests kill the process, or report a full
+// disk, at each one in turn.
 #include <atomic>
-#include <csignal>
 
 #include "base/error.h"
 #include "queue/queue_folder.h"
 #include "support/child.h"
 
-namespace {
-
-std::atomic<int> syncsBeforeFault = -1;
-std::atomic<int> failingSyncs = 0;  // with none, the fault is a kill
-
-}  // namespace
-
-extern "C" int fsync(int fd) {
-  if (syncsBeforeFault < 0 || (syncsBeforeFault > 0 && syncsBeforeFault-- > 0))
-    return static_cast<int>(syscall(SYS_fsync, fd));
-  if (failingSyncs == 0) return std::raise(SIGKILL);
-  if (--failingSyncs == 0) syncsBeforeFault = -1;
-  errno = ENOSPC;
-  return -1;
-}
-
 namespace nightjar {
 namespace {
+
+QueueSettings poolSettings(const fs::path& folder) {
+  return {.folder = folder, .pool = "../pool", .computer = folder.filename().string()};
+}
+
+QueueSettings commandSettings(const fs::path& folder) {
+  return {.folder = folder, .only = Task{.exponent = 127, .testsSaved = 1}};
+}
+
+// The arguments are the sync to die at, the kind of run, and the folder.
+const Role doomedQueue("queue", [](const Arguments& arguments) {
+  setLogConsole(Console::none);
+  beforeEachSync([left = std::stoi(arguments[0])]() mutable {
+    if (left-- == 0) dieNow();
+    return true;
+  });
+  const fs::path folder = arguments[2];
+  if (arguments[1] == "command") {  // to just before the exit
+    WorkQueue queue(commandSettings(folder));
+    while (const std::optional<Task> task = queue.take()) queue.finish(*task, instantOutcome(*task));
+  } else {
+    runQueueOnce(arguments[1] == "pool" ? poolSettings(folder) : QueueSettings{.folder = folder});
+  }
+  return 0;
+});
 
 class QueueCrashTest : public testing::Test {
  protected:
   // Whether the run was killed before its end.
-  static bool killedAtSync(int sync, const std::function<void()>& run) {
-    Child child([&] {
-      syncsBeforeFault = sync;
-      run();
-      return 0;
-    });
-    const int status = child.wait();
-    EXPECT_TRUE(status == 0 || status == Child::killedBy(SIGKILL)) << status;
-    return status == Child::killedBy(SIGKILL);
+  static bool killedAtSync(int sync, const fs::path& folder, const std::string& kind = "file") {
+    const int status = doomedQueue.start({std::to_string(sync), kind, folder.string()}).wait();
+    EXPECT_TRUE(status == 0 || status == Child::killed) << status;
+    return status == Child::killed;
   }
 
   // Equal lines with equal results, a line that is rewritten, one with two results, a start file and an addition.
@@ -64,10 +64,9 @@ TEST_F(QueueCrashTest, AKillAtAnyStepLosesAndDoublesNothing) {
     SCOPED_TRACE(sync);
     const QueueFolder folder;
     fill(folder);
-    const auto run = [&] { runQueueOnce(folder.settings()); };
-    killed = killedAtSync(sync, run);
-    killedAtSync(4 + sync % 11, run);  // and another during the recovery
-    run();
+    killed = killedAtSync(sync, folder / "");
+    killedAtSync(4 + sync % 11, folder / "");  // and another during the recovery
+    runQueueOnce(folder.settings());
     expectAllDoneOnce(folder);
     EXPECT_EQ(folder.files(), "results.txt worktodo.txt");
   }
@@ -80,15 +79,18 @@ TEST_F(QueueCrashTest, AFullDiskAtAnyStepLosesAndDoublesNothing) {
     SCOPED_TRACE(sync);
     const QueueFolder folder;
     fill(folder);
-    syncsBeforeFault = sync;
-    failingSyncs = 1 + sync % 2;
+    std::atomic<int> syncs = 0;
+    beforeEachSync([&] {
+      const int index = syncs++;
+      return index < sync || index > sync + sync % 2;
+    });
     try {
       runQueueOnce(folder.settings());
     } catch (const Error& error) {
       EXPECT_EQ(error.status(), Status::disk) << error.what();
     }
-    reached = syncsBeforeFault.exchange(-1) <= 0;
-    failingSyncs = 0;
+    beforeEachSync({});
+    reached = syncs > sync;
     runQueueOnce(folder.settings());
     EXPECT_EQ(folder.get("worktodo.txt"), "# note\n");
     std::string summary = folder.reported();  // a result that is held up may be overtaken
@@ -109,13 +111,11 @@ TEST_F(QueueCrashTest, AnotherInstanceMayEmptyThePoolBeforeTheKilledOneReturns) 
     const QueueFolder folder;
     folder.put("pool/worktodo.txt", "127\n");
     folder.put("pool/worktodo.add", "127\n");
-    const auto instance = [&](const char* name) {
-      folder.put(fs::path(name) / "config.txt", "");
-      runQueueOnce({.folder = folder / name, .pool = "../pool", .computer = name});
-    };
-    killed = killedAtSync(sync, [&] { instance("0"); });
-    instance("1");
-    instance("0");
+    folder.put("0/config.txt", "");
+    folder.put("1/config.txt", "");
+    killed = killedAtSync(sync, folder / "0", "pool");
+    runQueueOnce(poolSettings(folder / "1"));
+    runQueueOnce(poolSettings(folder / "0"));
     EXPECT_EQ(folder.reported("pool/results.txt"), "127 LL, 127 LL");
     EXPECT_EQ(folder.get("pool/worktodo.txt"), "");
     EXPECT_EQ((folder.files() + ' ').find(".lck "), std::string::npos) << folder.files();
@@ -127,13 +127,8 @@ TEST_F(QueueCrashTest, AJobFromTheCommandLineReportsEachOfItsPartsOnce) {
   for (int sync = 0; !HasFailure(); ++sync) {
     SCOPED_TRACE(sync);
     const QueueFolder folder;
-    const QueueSettings settings{.folder = folder / "", .only = Task{.exponent = 127, .testsSaved = 1}};
-    const auto runToJustBeforeTheExit = [&] {
-      WorkQueue queue(settings);
-      while (const std::optional<Task> task = queue.take()) queue.finish(*task, instantOutcome(*task));
-    };
-    const bool killed = killedAtSync(sync, runToJustBeforeTheExit);
-    runQueueOnce(settings);
+    const bool killed = killedAtSync(sync, folder / "", "command");
+    runQueueOnce(commandSettings(folder / ""));
     EXPECT_EQ(folder.reported(), "127 PM1, 127 LL");
     EXPECT_EQ(folder.files(), "results.txt");
     if (!killed) break;
@@ -146,7 +141,7 @@ TEST_F(QueueCrashTest, EditsBetweenTheKillAndTheRestartAreKept) {
     const QueueFolder folder;
     folder.put("worktodo.txt", "127\n");
     folder.put("worktodo.add", "521\n");
-    killedAtSync(sync, [&] { runQueueOnce(folder.settings()); });
+    killedAtSync(sync, folder / "");
     appendFile(folder / "worktodo.txt", "# new\n");
     runQueueOnce(folder.settings());
     EXPECT_EQ(folder.reported(), "127 LL, 521 LL");

@@ -1,46 +1,21 @@
 // A child process for tests of signals, crashes and exit statuses.
 #pragma once
 
-#include <sys/wait.h>
-#include <unistd.h>
-
 #include <chrono>
-#include <csignal>
-#include <cstdio>
-#include <functional>
-#include <optional>
-#include <stdexcept>
 #include <thread>
+
+#include "base/system/system.h"
+#include "support/system/system.h"
 
 namespace nightjar {
 
-class Child {
+class Child : public Process {
  public:
-  static constexpr int killedBy(int signal) { return 128 + signal; }
-
-  // `body` runs in the child, and returns its exit status.
-  explicit Child(const std::function<int()>& body) : id_(::fork()) {
-    if (id_ < 0) throw std::runtime_error("cannot fork");
-    if (id_ != 0) return;
-    try {
-      ::_exit(body());
-    } catch (const std::exception& error) {
-      static_cast<void>(std::fprintf(stderr, "%s\n", error.what()));
-      ::_exit(99);
-    }
-  }
-  Child(const Child&) = delete;
-  Child& operator=(const Child&) = delete;
+  using Process::Process;
   ~Child() {
-    signal(SIGKILL);
+    kill();
     wait();
   }
-
-  void signal(int number) {
-    if (running()) ::kill(id_, number);
-  }
-  bool running() { return !reap(WNOHANG); }
-  int wait() { return reap(0).value_or(-1); }
 
   // False if the child ends, or minutes pass, before the condition holds.
   bool waitUntil(const std::function<bool()>& condition) {
@@ -50,18 +25,29 @@ class Child {
     }
     return condition();
   }
+};
 
- private:
-  std::optional<int> reap(int flags) {
-    int raw = 0;
-    if (!status_ && ::waitpid(id_, &raw, flags) == id_) {
-      status_ = WIFEXITED(raw) ? WEXITSTATUS(raw) : killedBy(WTERMSIG(raw));
-    }
-    return status_;
+// Code of a test that runs in a child. Windows cannot fork, so the test program is started again, and finds the role by
+// its name. Define one at namespace scope.
+class Role {
+ public:
+  using Body = int (*)(const Arguments&);  // returns the exit status
+
+  static constexpr std::string_view flag = "--role";
+  static std::map<std::string, Body>& bodies() {
+    static std::map<std::string, Body> all;
+    return all;
   }
 
-  pid_t id_;
-  std::optional<int> status_;
+  Role(const char* name, Body body) : name_(name) { bodies().emplace(name, body); }
+
+  Child start(Arguments arguments, const Launch& launch = {}) const {
+    arguments.insert(arguments.begin(), {std::string(flag), name_});
+    return {programFile(), arguments, launch};
+  }
+
+ private:
+  const char* name_;
 };
 
 }  // namespace nightjar

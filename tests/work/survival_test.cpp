@@ -2,7 +2,6 @@
 // of kills.
 #include <gtest/gtest.h>
 
-#include <cstdlib>
 #include <random>
 
 #include "base/hash.h"
@@ -41,16 +40,28 @@ void expectEachResultOnce(const JobFolder& folder, const std::vector<KnownJob>& 
   }
 }
 
+constexpr int suddenDeath = 0;  // in place of a signal
+
+const Role worker("worker", [](const Arguments& arguments) {
+  setLogConsole(Console::none);
+  openLogFile(fs::path(arguments[0]) / "child.log");
+  catchStopSignals(processStop());
+  FaultyEngineSource engines;
+  engines.faults.onProducts = [signal = std::stoi(arguments[1]), atProduct = std::stoull(arguments[2])](u64 products) {
+    if (products != atProduct) return;
+    if (signal == suddenDeath) dieNow();
+    raiseStop(signal);
+    while (!processStop().requested()) std::this_thread::yield();
+  };
+  replaceFile(fs::path(arguments[0]) / "started", "");
+  const Options options{.dir = arguments[0], .proofPower = 3};
+  WorkQueue queue(queueSettings(options));
+  return static_cast<int>(workThrough(queue, options, engines, nullptr));
+});
+
 // The child raises `signal` at that product, if it gets so far.
 Child workInChild(const JobFolder& folder, int signal, u64 atProduct) {
-  return Child([&] {
-    catchStopSignals();
-    FaultyEngineSource engines;
-    engines.faults.onProducts = [&](u64 products) {
-      if (products == atProduct) static_cast<void>(std::raise(signal));
-    };
-    return static_cast<int>(folder.work(engines));
-  });
+  return worker.start({folder.path().string(), std::to_string(signal), std::to_string(atProduct)});
 }
 
 u64 productsOf(const std::vector<KnownJob>& jobs) {
@@ -65,8 +76,7 @@ u64 productsOf(const std::vector<KnownJob>& jobs) {
 
 // Half of the kills come by the clock, which mostly finds the program at the disk, and half in the arithmetic.
 TEST(Survival, KillsAtRandomMomentsLoseAndDoubleNothing) {
-  const char* asked = std::getenv("NIGHTJAR_KILLS");
-  const int wanted = asked != nullptr ? std::stoi(asked) : 50;
+  const int wanted = std::stoi(environmentVariable("NIGHTJAR_KILLS").value_or("50"));
   const LogCapture log;
   std::vector<KnownJob> jobs = allJobs();
   const Stopwatch watch;
@@ -81,23 +91,26 @@ TEST(Survival, KillsAtRandomMomentsLoseAndDoubleNothing) {
     assign(folder, jobs);
     for (int status = -1; status != 0;) {
       // Jobs this short save only at the end of a stage, unless they are stopped within one.
-      if (random() % 4 == 0) workInChild(folder, SIGTERM, 1 + random() % (products / 5)).wait();
+      if (random() % 4 == 0) workInChild(folder, stopSignals()[0], 1 + random() % (products / 5)).wait();
+      removePath(folder / "started");
       const bool byClock = random() % 2 == 0;
-      Child child = workInChild(folder, SIGKILL, byClock ? 0 : 1 + random() % (products / 3));
+      Child child = workInChild(folder, suddenDeath, byClock ? 0 : 1 + random() % (products / 3));
       if (byClock) {
+        while (child.running() && !pathExists(folder / "started")) std::this_thread::yield();
         std::this_thread::sleep_for(
             std::chrono::duration<double>(std::uniform_real_distribution(0.0, seconds / 4)(random)));
-        child.signal(SIGKILL);
+        child.kill();
       }
       status = child.wait();
-      ASSERT_TRUE(status == 0 || status == Child::killedBy(SIGKILL)) << status << log.text();
+      ASSERT_TRUE(status == 0 || status == Child::killed) << status << folder.text("child.log");
       kills += status != 0 ? 1 : 0;
     }
     expectEachResultOnce(folder, jobs);
     if (!firstProof) firstProof = folder.text("proof/1277-3.proof");
     EXPECT_EQ(folder.text("proof/1277-3.proof"), firstProof);
+    const std::string text = folder.text("child.log");
+    EXPECT_TRUE(text.find("damaged") == std::string::npos && text.find(" EE ") == std::string::npos) << text;
   }
-  EXPECT_FALSE(log.has("damaged") || log.has(" EE ")) << log.text();
 }
 
 TEST(Survival, EverySignalStopsEveryKindOfJobAtACheckpoint) {
@@ -106,9 +119,9 @@ TEST(Survival, EverySignalStopsEveryKindOfJobAtACheckpoint) {
     const u64 products = productsOf({job});
     JobFolder folder;
     assign(folder, {job});
-    for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
+    for (const int signal : stopSignals()) {
       EXPECT_EQ(workInChild(folder, signal, products / 12).wait(), 0) << job.line;
-      EXPECT_TRUE(folder.results().empty()) << log.text();
+      EXPECT_TRUE(folder.results().empty()) << folder.text("child.log");
     }
     FaultyEngineSource engines;
     EXPECT_EQ(folder.work(engines), Status::ok);

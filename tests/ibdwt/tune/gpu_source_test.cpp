@@ -12,6 +12,7 @@
 #include "ibdwt/tune/tuner.h"
 #include "support/expect_error.h"
 #include "support/log_capture.h"
+#include "support/pattern.h"
 #include "support/reference.h"
 #include "support/tampered_device.h"
 
@@ -90,7 +91,7 @@ TEST(GpuSource, ADeviceWithoutFp64GetsKernelsWithoutDoubles) {
     std::istringstream lines(text);
     for (std::string line; std::getline(lines, line);) {
       line = line.substr(0, line.find("//"));
-      EXPECT_THAT(line.substr(0, line.find('"')), testing::Not(testing::ContainsRegex("[0-9]\\.[0-9]")));
+      EXPECT_THAT(line.substr(0, line.find('"')), testing::Not(HasPattern("[0-9]\\.[0-9]")));
     }
     EXPECT_THAT(text, testing::Not(testing::HasSubstr("__VA_ARGS__")));  // PoCL takes it, but NVIDIA's OpenCL does not
     source.prelude.insert(0,
