@@ -28,7 +28,7 @@ Needs ProofBuilder::needs(Memory memory, u32 power) {
           .operations = productsPerPoint << power};
 }
 
-ProofBuilder::ProofBuilder(Engine& engine, Memory memory, u32 power, const mpz_class& last, PointSource points,
+ProofBuilder::ProofBuilder(Engine& engine, Memory memory, u32 power, const mpz_class& last, PointReader points,
                            const Snapshot* from)
     : engine_(engine),
       deviceHeights_(needs(memory, power).registers - firstWaitingReg),

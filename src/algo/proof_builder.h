@@ -17,7 +17,7 @@
 namespace nightjar {
 
 // The residue at proofPoints()[index], asked for in that order. Nothing ends the proof at the level before.
-using PointSource = std::function<std::optional<mpz_class>(u64 index)>;
+using PointReader = std::function<std::optional<mpz_class>(u64 index)>;
 
 class ProofBuilder : public Job {
  public:
@@ -28,7 +28,7 @@ class ProofBuilder : public Job {
   static Needs needs(Memory memory, u32 power);
 
   // `last` is x_p. A step is a point.
-  ProofBuilder(Engine& engine, Memory memory, u32 power, const mpz_class& last, PointSource points,
+  ProofBuilder(Engine& engine, Memory memory, u32 power, const mpz_class& last, PointReader points,
                const Snapshot* from);
 
   Progress progress() const override { return {done_, total_}; }
@@ -47,7 +47,7 @@ class ProofBuilder : public Job {
   Engine& engine_;
   u32 deviceHeights_;
   std::optional<Spectrum> cube_;
-  PointSource points_;
+  PointReader points_;
   u64 done_ = 0;
   u64 total_;
   ProofHashes chain_;

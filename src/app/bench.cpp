@@ -4,10 +4,8 @@
 #include <cstdio>
 #include <nlohmann/json.hpp>
 
+#include "app/bench_figures.h"
 #include "app/commands.h"
-#include "work/bench.h"
-#include "work/pm1_bench.h"
-#include "work/tf_work.h"
 
 namespace nightjar {
 namespace {

@@ -73,18 +73,18 @@ Hardware openHardware(const Options& options) {
 }
 
 // The folder is locked before its log is opened, so that a second instance leaves no trace.
-Status runQueue(const Options& options) {
+Status runQueue(const Options& options, Background& background) {
   WorkQueue queue(queueSettings(options));
   openLogFile(queue.logFile());
   if (!options.tmpDir.empty()) requireWritableFolder(options.tmpDir);
   const Hardware hardware = openHardware(options);
-  return workThrough(queue, options, *hardware.engines, hardware.device.get());
+  return workThrough(queue, options, background, *hardware.engines, hardware.device.get());
 }
 
-Status runCommand(const Options& options, Status (*command)(const Context&), Console console) {
+Status runCommand(const Options& options, Background& background, Status (*command)(const Context&), Console console) {
   setLogConsole(console);
   const Hardware hardware = openHardware(options);
-  Runner runner({.stopRequested = stopRequested});
+  Runner runner(processLog(), processStop(), background);
   try {
     return command({options, processLog(), processStop(), runner, *hardware.engines, hardware.device.get()});
   } catch (const Stopped&) {
@@ -106,7 +106,7 @@ Status runTune(const Options& options) {
   return Status::ok;
 }
 
-Status runProgram(const std::vector<std::string>& arguments) {
+Status runProgram(const std::vector<std::string>& arguments, Background& background) {
   reserveStandardStreams();
   Options options = readOptions(arguments);
   enterFolder(options);
@@ -115,12 +115,13 @@ Status runProgram(const std::vector<std::string>& arguments) {
     case Command::help: printHelp(); return Status::ok;
     case Command::version: fmt::print("nightjar {}\n", NIGHTJAR_VERSION); return Status::ok;
     case Command::work:
-    case Command::hunt: return runQueue(options);
-    case Command::bench: return runCommand(options, runBench, Console::error);
-    case Command::selfTest: return runCommand(options, runSelfTest, Console::error);
+    case Command::hunt: return runQueue(options, background);
+    case Command::bench: return runCommand(options, background, runBench, Console::error);
+    case Command::selfTest: return runCommand(options, background, runSelfTest, Console::error);
     case Command::tune: return runTune(options);
-    case Command::verify: return runCommand(options, runVerify, Console::out);
-    case Command::testPm1: return runCommand(options, runTestPm1, options.verbose ? Console::error : Console::none);
+    case Command::verify: return runCommand(options, background, runVerify, Console::out);
+    case Command::testPm1:
+      return runCommand(options, background, runTestPm1, options.verbose ? Console::error : Console::none);
   }
   throw std::logic_error("unknown command");
 }
@@ -133,13 +134,9 @@ int reportFailure(Status status, std::string_view message) {
   return static_cast<int>(status);
 }
 
-}  // namespace
-}  // namespace nightjar
-
-int main(int argc, char** argv) {
-  using namespace nightjar;
+int runToStatus(const std::vector<std::string>& arguments, Background& background) {
   try {
-    return static_cast<int>(runProgram({argv + 1, argv + argc}));
+    return static_cast<int>(runProgram(arguments, background));
   } catch (const Error& error) {
     return reportFailure(error.status(), error.what());
   } catch (const std::filesystem::filesystem_error& error) {
@@ -149,4 +146,15 @@ int main(int argc, char** argv) {
   } catch (const std::exception& error) {
     return reportFailure(Status::failed, error.what());
   }
+}
+
+}  // namespace
+}  // namespace nightjar
+
+int main(int argc, char** argv) {
+  nightjar::Background background;
+  const int status = nightjar::runToStatus({argv + 1, argv + argc}, background);
+  // A GCD that nobody wants any more may have minutes to go. Every line of output has been flushed.
+  if (background.busy()) std::_Exit(status);
+  return status;
 }

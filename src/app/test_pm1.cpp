@@ -2,10 +2,10 @@
 #include <cstdio>
 
 #include "app/commands.h"
+#include "app/pm1_list.h"
 #include "base/embedded.h"
 #include "base/text.h"
 #include "math/mersenne.h"
-#include "work/pm1_list.h"
 
 namespace nightjar {
 namespace {

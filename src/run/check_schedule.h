@@ -1,4 +1,4 @@
-// When a stage is checked. Checks start early, so that a bad card or plan shows at once, and then thin out, on round
+// When a phase is checked. Checks start early, so that a bad card or plan shows at once, and then thin out, on round
 // numbers, until they take a three-hundredth of the time.
 #pragma once
 
@@ -18,7 +18,7 @@ class CheckSchedule {
 
   u64 next(u64 done, u64 total) const;
 
-  // For stages whose steps turn out slower than they were.
+  // For phases whose steps turn out slower than they were.
   bool overdue(double secondsSinceCheck) const;
 
   void passed(u64 total, double secondsPerStep, double checkSeconds);

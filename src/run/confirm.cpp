@@ -4,11 +4,10 @@
 #include <vector>
 
 #include "base/error.h"
-#include "base/log.h"
 
 namespace nightjar {
 
-bool passesOrFailsTwice(u32 exponent, std::string_view what, const std::function<mpz_class()>& discrepancy) {
+bool passesOrFailsTwice(Log& log, u32 exponent, std::string_view what, const std::function<mpz_class()>& discrepancy) {
   constexpr std::size_t mostTries = 4;
   std::vector<mpz_class> seen;
   while (seen.size() < mostTries) {

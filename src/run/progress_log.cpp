@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "base/log.h"
-
 namespace nightjar {
 
 std::string formatWords(u32 words) {
@@ -27,10 +25,10 @@ std::function<std::string(const Pace&)> describeAs(std::string activity) {
   };
 }
 
-ProgressLog::~ProgressLog() { showLiveLine(""); }
+ProgressLog::~ProgressLog() { log.showLive(""); }
 
 void ProgressLog::transform(u32 words) const {
-  const u32 exponent = stage_.exponent;
+  const u32 exponent = phase_.exponent;
   if (words == 0) {
     log("{} is too small for a transform, so it runs on the CPU with GMP", exponent);
   } else {
@@ -56,18 +54,18 @@ void ProgressLog::line(Progress progress, std::optional<u64> res64, bool checked
 // The host runs ahead of the device, so a fresh measurement needs a few seconds to be believed.
 void ProgressLog::live(Progress progress) const {
   const bool fresh = secondsPerStep_ == 0 || watch_.seconds() > 5;
-  showLiveLine(
+  log.showLive(
       text({.progress = progress, .secondsPerStep = fresh ? speedSinceRestart(progress.done) : secondsPerStep_}));
 }
 
 std::string ProgressLog::text(const Pace& pace) const {
   const auto [done, total] = pace.progress;
-  std::string line = fmt::format("{} ", stage_.exponent);
-  if (stage_.describe) {
-    line += stage_.describe(pace);
+  std::string line = fmt::format("{} ", phase_.exponent);
+  if (phase_.describe) {
+    line += phase_.describe(pace);
   } else {
     const double percent = 100 * static_cast<double>(done) / static_cast<double>(std::max<u64>(total, 1));
-    line += fmt::format("{:2} {} {:.2f}%", stage_.tag.empty() && pace.checked ? "OK" : stage_.tag, done, percent);
+    line += fmt::format("{:2} {} {:.2f}%", phase_.tag.empty() && pace.checked ? "OK" : phase_.tag, done, percent);
     if (pace.res64) line += fmt::format(" {:016x}", *pace.res64);
     line += fmt::format(" {:.0f} us/it", 1e6 * pace.secondsPerStep);
   }

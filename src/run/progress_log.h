@@ -1,4 +1,4 @@
-// The lines that show a stage's progress. AutoPrimeNet parses them: docs/running.md gives the forms that must be kept.
+// The lines that show a phase's progress. AutoPrimeNet parses them: docs/running.md gives the forms that must be kept.
 #pragma once
 
 #include <string>
@@ -13,7 +13,7 @@ std::string formatDuration(double seconds);  // 42s, 7m 05s, 4h 32m, 12d 03h
 
 class ProgressLog {
  public:
-  explicit ProgressLog(const Stage& stage) : stage_(stage) {}
+  ProgressLog(Log& log, const Phase& phase) : log(log), phase_(phase) {}
   ~ProgressLog();
 
   void transform(u32 words) const;
@@ -31,7 +31,8 @@ class ProgressLog {
   double speedSinceRestart(u64 done) const;
   std::string text(const Pace& pace) const;
 
-  const Stage& stage_;
+  Log& log;
+  const Phase& phase_;
   Stopwatch watch_;
   u64 doneAtRestart_ = 0;
   double secondsPerStep_ = 0;

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include "base/log.h"
 #include "run/check_schedule.h"
 #include "run/progress_log.h"
 #include "run/recovery.h"
@@ -16,16 +15,23 @@ constexpr double secondsBetweenLines = 30;
 constexpr double secondsOfGrace = 2;  // for a check to finish after a signal
 constexpr u64 noLimit = ~u64{0};
 
-// One call of Runner::run.
-class StageRun {
- public:
-  StageRun(Runner& runner, const RunnerOptions& options, const Stage& stage)
-      : runner_(runner), options_(options), stage_(stage), log_(stage), schedule_(stage.firstCheck) {}
+}  // namespace
 
-  StageEnd run() {
+// One call of Runner::run.
+class Runner::PhaseRun {
+ public:
+  PhaseRun(Runner& runner, const Phase& phase)
+      : runner_(runner),
+        log(runner.log_),
+        options_(runner.options_),
+        phase_(phase),
+        lines_(log, phase),
+        schedule_(phase.firstCheck) {}
+
+  PhaseEnd run() {
     resume();
     while (!origin_ || !origin_->finished) {
-      if (stage_.cancelled && stage_.cancelled()) return {nullptr, caution_};
+      if (phase_.cancelled && phase_.cancelled()) return {nullptr, caution_};
       if (!job_) start();
       if (!stopping() && done() < nextCheck_) slice();
       if (audit_ && isReady(audit_->verdict)) settleAudit();
@@ -48,20 +54,22 @@ class StageRun {
   };
 
   void resume() {
-    if (stage_.store) origin_ = stage_.store->newest();
-    if (stage_.store && !(origin_ && origin_->finished)) stage_.store->requireWritable();
+    if (phase_.store) origin_ = phase_.store->newest();
+    if (phase_.store && !(origin_ && origin_->finished)) phase_.store->requireWritable();
     if (!origin_) return;
     errors_ = origin_->errors;
     earlierSeconds_ = origin_->seconds;
-    if (!origin_->finished) log("{} resumes at {}, res64 {:016x}", stage_.exponent, origin_->position, origin_->res64);
+    if (origin_->finished) return;
+    log("{} resumes at {}{}", phase_.exponent, origin_->position,
+        origin_->res64 != 0 ? fmt::format(", res64 {:016x}", origin_->res64) : "");
   }
 
   void start() {
     runner_.throwIfStopped();
-    if (!engine_ && stage_.engine) makeEngine();
-    job_ = stage_.job(engine_.get(), origin_.get());
+    if (!engine_ && phase_.engine) makeEngine();
+    job_ = phase_.job(engine_.get(), origin_.get());
     if (!limit_) {
-      limit_ = stage_.iterations && options_.iters != 0 ? done() + std::min(options_.iters, total()) : noLimit;
+      limit_ = phase_.iterations && options_.iters != 0 ? done() + std::min(options_.iters, total()) : noLimit;
       auditedAt_ = done();
       running_ = sinceLive_ = {};
     }
@@ -70,27 +78,28 @@ class StageRun {
 
   void makeEngine() {
     try {
-      engine_ = stage_.engine(caution_);
+      engine_ = phase_.engine(caution_);
     } catch (const Error& error) {
       if (caution_.longerThan == workingCaution_.longerThan || error.status() == Status::hardware) throw;
-      log("{} cannot move to a longer transform: {}", stage_.exponent, error.what());
+      log("{} cannot move to a longer transform: {}", phase_.exponent, error.what());
       caution_.longerThan = workingCaution_.longerThan;
-      engine_ = stage_.engine(caution_);
+      engine_ = phase_.engine(caution_);
     }
     workingCaution_ = caution_;
-    log_.transform(words());
+    const std::pair transform(phase_.exponent, words());
+    if (std::exchange(runner_.loggedTransform_, transform) != transform) lines_.transform(words());
   }
 
   void beginInterval() {
     nextCheck_ = std::min(schedule_.next(done(), total()), *limit_);
-    if (stage_.iterations && options_.iters > done()) nextCheck_ = std::min(nextCheck_, options_.iters);
+    if (phase_.iterations && options_.iters > done()) nextCheck_ = std::min(nextCheck_, options_.iters);
     sinceCheck_ = {};
     beginLine();
   }
 
   void beginLine() {
-    nextLine_ = stage_.iterations && options_.logEvery != 0 ? nextMultiple(done(), options_.logEvery) : noLimit;
-    log_.restart(done());
+    nextLine_ = phase_.iterations && options_.logEvery != 0 ? nextMultiple(done(), options_.logEvery) : noLimit;
+    lines_.restart(done());
   }
 
   void slice() {
@@ -102,35 +111,35 @@ class StageRun {
     if (seconds < sliceSeconds / 2 && steps == sliceSteps_) sliceSteps_ = std::min(2 * steps, total());
     if (sinceLive_.seconds() < sliceSeconds) return;
     sinceLive_ = {};
-    log_.live(job_->progress());
+    lines_.live(job_->progress());
   }
 
   // Lines come by time even under -log, or AutoPrimeNet would take a slow run for a stalled one.
   bool lineIsDue() const {
-    return done() >= nextLine_ || log_.secondsSinceRestart() > secondsBetweenLines * (nextLine_ == noLimit ? 1 : 6);
+    return done() >= nextLine_ || lines_.secondsSinceRestart() > secondsBetweenLines * (nextLine_ == noLimit ? 1 : 6);
   }
 
   void line() {
     if (!engineIsSound()) return;
-    log_.measure(done());
-    log_.line(job_->progress(), job_->peek(), false, "");
+    lines_.measure(done());
+    lines_.line(job_->progress(), job_->peek(), false, "");
     beginLine();
   }
 
   void check() {
     if (!engineIsSound()) return;
-    log_.measure(done());
+    lines_.measure(done());
     const Stopwatch watch;
     Check found = job_->check([this] { return mustHurry(); });
     if (!engineIsSound()) return;
     if (found.verdict == Verdict::corrupt) return goBack("the check failed", done(), {});
-    schedule_.passed(total(), log_.secondsPerStep(), watch.seconds());
+    schedule_.passed(total(), lines_.secondsPerStep(), watch.seconds());
 
     const auto state = std::make_shared<Snapshot>(std::move(found.state));
     state->errors = errors_;
     state->words = words();
     state->seconds = earlierSeconds_ + running_.seconds();
-    log_.line(job_->progress(), state->res64, found.verdict == Verdict::verified, remarks(watch.seconds()));
+    lines_.line(job_->progress(), state->res64, found.verdict == Verdict::verified, remarks(watch.seconds()));
 
     const bool last = done() >= std::min(total(), *limit_);
     if (found.verdict == Verdict::verified) {
@@ -157,12 +166,12 @@ class StageRun {
 
   bool auditIsDue() const {
     if (audit_) return false;
-    if (stage_.auditEvery != 0) return done() >= nextMultiple(auditedAt_, stage_.auditEvery);
+    if (phase_.auditEvery != 0) return done() >= nextMultiple(auditedAt_, phase_.auditEvery);
     return sinceAudit_.seconds() >= 20 * auditSeconds_;
   }
 
   void beginAudit(const std::shared_ptr<Snapshot>& state, std::function<bool(const Snapshot&)> audit) {
-    audit_ = {state, done(), inBackground([state, audit = std::move(audit)] { return audit(*state); })};
+    audit_ = {state, done(), runner_.background().run([state, audit = std::move(audit)] { return audit(*state); })};
     auditedAt_ = done();
   }
 
@@ -180,7 +189,7 @@ class StageRun {
     auditSeconds_ = audit.age.seconds();
     sinceAudit_ = {};
     if (!audit.verdict.get()) return goBack("the check on the CPU failed", audit.done, {});
-    log("{} passed the check on the CPU at {}, res64 {:016x}", stage_.exponent, audit.done, audit.state->res64);
+    log("{} passed the check on the CPU at {}, res64 {:016x}", phase_.exponent, audit.done, audit.state->res64);
     accept(std::make_shared<Snapshot>(*audit.state), audit.done);  // a copy, since the disk's thread may be reading it
   }
 
@@ -194,8 +203,8 @@ class StageRun {
 
   // A full disk is no reason to idle: the run goes on, and the next check tries again.
   void save(const SharedSnapshot& state) {
-    if (!stage_.store || state->position == 0) return;
-    runner_.disk().post([store = stage_.store, state, failure = saveFailure_, exponent = stage_.exponent] {
+    if (!phase_.store || state->position == 0) return;
+    runner_.disk().post([&log = log, store = phase_.store, state, failure = saveFailure_, exponent = phase_.exponent] {
       try {
         store->save(*state);
         failure->clear();
@@ -231,12 +240,12 @@ class StageRun {
     const Recovery::Step step = recovery_.failed(failedAt, health, words(), caution_, !origin_ || origin_->verified);
     if (step.giveUp) {
       throw Error(Status::hardware, "M{} failed {} times in a row (last, {}); its checkpoints are kept",
-                  stage_.exponent, Recovery::mostFailuresInARow, cause);
+                  phase_.exponent, Recovery::mostFailuresInARow, cause);
     }
     if (step.olderCheckpoint && origin_) takeOlderCheckpoint();
     const bool longer = step.caution.longerThan != caution_.longerThan;
     const bool conforming = engine_ && step.caution.conforming != caution_.conforming;
-    log("{} EE {} {}; going back to {}{}{}", stage_.exponent, failedAt, cause, origin_ ? origin_->position : 0,
+    log("{} EE {} {}; going back to {}{}{}", phase_.exponent, failedAt, cause, origin_ ? origin_->position : 0,
         longer ? ", on a longer transform" : "", conforming ? ", with the conforming kernels" : "");
     caution_ = step.caution;
     if (longer || conforming) engine_.reset();
@@ -246,7 +255,7 @@ class StageRun {
     runner_.disk().drain();
     SharedSnapshot older = origin_;
     while (older && (older == origin_ || !older->verified)) {
-      older = stage_.store ? stage_.store->load(older->position) : nullptr;
+      older = phase_.store ? phase_.store->load(older->position) : nullptr;
     }
     if (older || !origin_->verified) origin_ = older;
   }
@@ -266,13 +275,14 @@ class StageRun {
   u32 words() const { return engine_ ? engine_->words() : 0; }
 
   Runner& runner_;
+  Log& log;
   const RunnerOptions& options_;
-  const Stage& stage_;
-  ProgressLog log_;
+  const Phase& phase_;
+  ProgressLog lines_;
   CheckSchedule schedule_;
   Recovery recovery_;
 
-  Caution caution_ = stage_.caution;
+  Caution caution_ = phase_.caution;
   Caution workingCaution_;  // of the last engine that could be made
   std::unique_ptr<Engine> engine_;
   std::unique_ptr<Job> job_;  // null from an error until the next start()
@@ -295,14 +305,12 @@ class StageRun {
   std::optional<Stopwatch> sinceSignal_;
 };
 
-}  // namespace
-
-// Chores may refer to the caller's objects, so they end before it goes on, however the stage ended.
-StageEnd Runner::run(const Stage& stage) {
-  StageEnd end;
+// Chores may refer to the caller's objects, so they end before it goes on, however the phase ended.
+PhaseEnd Runner::run(const Phase& phase) {
+  PhaseEnd end;
   std::exception_ptr failure;
   try {
-    end = StageRun(*this, options_, stage).run();
+    end = PhaseRun(*this, phase).run();
   } catch (...) {
     failure = std::current_exception();
   }

@@ -1,6 +1,6 @@
 // Takes any Job to its end: slices, checks, log lines, checkpoints, going back after errors, and stopping on a signal.
 //
-// A kind of work is straight-line code that calls run() once for each of its stages (see run/work.h).
+// A kind of work is straight-line code that calls run() once for each of its phases (see work/dispatch.h).
 #pragma once
 
 #include <chrono>
@@ -11,7 +11,10 @@
 #include <string>
 
 #include "algo/job.h"
-#include "base/worker.h"
+#include "base/background.h"
+#include "base/chore_thread.h"
+#include "base/log.h"
+#include "base/stop.h"
 #include "engine/engine_source.h"
 #include "store/checkpoint_store.h"
 
@@ -28,7 +31,7 @@ struct Pace {
   bool checked = false;
 };
 
-struct Stage {
+struct Phase {
   u32 exponent = 0;
 
   // "LL" or "P1". PRP and CERT leave it empty, and their checked lines say "OK".
@@ -37,7 +40,7 @@ struct Stage {
   // Replaces "<tag> <done> <percent> <res64> <n> us/it"; the exponent goes before it and the time left after it.
   std::function<std::string(const Pace&)> describe;
 
-  std::shared_ptr<CheckpointStore> store;  // null for a stage that is not worth saving
+  std::shared_ptr<CheckpointStore> store;  // null for a phase that is not worth saving
 
   // Called again, after the old engine and job are gone, when trouble calls for more caution. Empty for no engine.
   std::function<std::unique_ptr<Engine>(const Caution&)> engine;
@@ -45,43 +48,44 @@ struct Stage {
   // Called at the start and after each error. `from` is null for the very beginning, and does not outlive the call.
   std::function<std::unique_ptr<Job>(Engine* engine, const Snapshot* from)> job;
 
-  Caution caution;          // what an earlier stage on this exponent has learnt
+  Caution caution;          // what an earlier phase on this exponent has learnt
   u64 firstCheck = 1000;    // steps; checks then thin out until they cost next to nothing. 0: only every few minutes.
   bool iterations = false;  // steps are iterations, so -iters and -log apply
   u64 auditEvery = 0;       // steps between the audits that are really run; 0 keeps them to a twentieth of a core
 
-  // Polled between slices; true ends the stage at once, as a stage-1 factor does to stage 2.
+  // Polled between slices; true ends the phase at once, as a phase-1 factor does to stage 2.
   std::function<bool()> cancelled;
 };
 
-// For Stage::describe: "<activity> <percent>", which AutoPrimeNet does not take for a test's progress.
+// For Phase::describe: "<activity> <percent>", which AutoPrimeNet does not take for a test's progress.
 std::function<std::string(const Pace&)> describeAs(std::string activity);
 
-struct StageEnd {
-  SharedSnapshot state;  // finished, verified and already saved; null if the stage was cancelled
+struct PhaseEnd {
+  SharedSnapshot state;  // finished, verified and already saved; null if the phase was cancelled
   Caution caution;       // for any further engine on this exponent
 };
 
 struct RunnerOptions {
-  u64 iters = 0;     // stop after this many more iterations; 0 for no limit
-  u64 logEvery = 0;  // iterations between progress lines; 0 goes by time
-  std::function<bool()> stopRequested;
+  u64 iters = 0;                        // stop after this many more iterations; 0 for no limit
+  u64 logEvery = 0;                     // iterations between progress lines; 0 goes by time
   std::function<void()> betweenSlices;  // a few times a second, on the calling thread
 };
 
 class Runner {
  public:
-  explicit Runner(RunnerOptions options = {}) : options_(std::move(options)) {}
+  Runner(Log& log, const Stop& stop, Background& background, RunnerOptions options = {})
+      : log_(log), stop_(stop), background_(background), options_(std::move(options)) {}
 
-  // Resumes from the store; a stage that finished earlier returns at once, with no engine made. The engine is gone on
+  // Resumes from the store; a phase that finished earlier returns at once, with no engine made. The engine is gone on
   // return. Throws Stopped, or an Error with Status::hardware once retries have not helped.
-  StageEnd run(const Stage& stage);
+  PhaseEnd run(const Phase& phase);
 
-  // For long work outside a stage.
-  bool stopRequested() const { return options_.stopRequested && options_.stopRequested(); }
+  // For long work outside a phase.
+  bool stopRequested() const { return stop_.requested(); }
   void throwIfStopped() const {
     if (stopRequested()) throw Stopped{};
   }
+  Background& background() const { return background_; }
   template <class Future>
   void await(const Future& future) const {
     while (future.wait_for(std::chrono::milliseconds(50)) != std::future_status::ready) throwIfStopped();
@@ -90,11 +94,17 @@ class Runner {
   // The thread that writes checkpoints. What a job posts here, such as a proof point, reaches the disk before any later
   // checkpoint does, and run() returns only after it. Going back repeats the iterations and so rewrites such files:
   // those up to a verified checkpoint can be trusted, and no others.
-  Worker& disk() { return disk_; }
+  ChoreThread& disk() { return disk_; }
 
  private:
+  class PhaseRun;
+
+  Log& log_;
+  const Stop& stop_;
+  Background& background_;
   RunnerOptions options_;
-  Worker disk_;
+  std::pair<u32, u32> loggedTransform_;  // exponent and words
+  ChoreThread disk_;
 };
 
 }  // namespace nightjar

@@ -16,10 +16,10 @@ constexpr u64 verifiedFlag = 1;
 constexpr u64 finishedFlag = 2;
 
 // The value that stands in the body of PRPLL's format, and is not stored a second time.
-std::string bodyName(Layout layout) { return layout == Layout::prp ? "product" : "residue"; }
+std::string bodyName(OwlHeader header) { return header == OwlHeader::prp ? "product" : "residue"; }
 
-std::string firstLine(const Snapshot& state, u32 exponent, Layout layout) {
-  if (layout == Layout::ll) {
+std::string firstLine(const Snapshot& state, u32 exponent, OwlHeader header) {
+  if (header == OwlHeader::ll) {
     return fmt::format("OWL LL 13 N=1*2^{}-1 k={} time={:f}\n", exponent, state.position, state.seconds);
   }
   return fmt::format("OWL PRP 13 N=1*2^{}-1 k={} block={} res64={:016x} err={} time={:f}\n", exponent, state.position,
@@ -89,13 +89,13 @@ bool isPeerCheckpoint(std::string_view bytes, u32 exponent) {
 
 }  // namespace
 
-void encodeCheckpoint(const Snapshot& state, u32 exponent, Layout layout, const ByteSink& put) {
+void encodeCheckpoint(const Snapshot& state, u32 exponent, OwlHeader header, const ByteSink& put) {
   CheckpointWriter writer(put);
-  const bool hasBody = layout != Layout::plain;
+  const bool hasBody = header != OwlHeader::none;
   if (hasBody) {
-    const std::string_view body = viewBytes(state.value(bodyName(layout)));
+    const std::string_view body = viewBytes(state.value(bodyName(header)));
     const std::string padding(residueWordBytes(exponent) - body.size(), '\0');
-    writer.put(firstLine(state, exponent, layout));
+    writer.put(firstLine(state, exponent, header));
     writer.number<u32>(crc32(padding, crc32(body)));
     writer.put(body);
     writer.put(padding);
@@ -114,29 +114,29 @@ void encodeCheckpoint(const Snapshot& state, u32 exponent, Layout layout, const 
     writer.number(counter);
   }
   for (const auto& [name, value] : state.values) {
-    if (hasBody && name == bodyName(layout)) continue;
+    if (hasBody && name == bodyName(header)) continue;
     writer.blob(name);
     writer.blob(viewBytes(value));
   }
   writer.seal();
 }
 
-void writeCheckpoint(const fs::path& file, const Snapshot& state, u32 exponent, Layout layout) {
-  replaceFileFrom(file, [&](const ByteSink& put) { encodeCheckpoint(state, exponent, layout, put); });
+void writeCheckpoint(const fs::path& file, const Snapshot& state, u32 exponent, OwlHeader header) {
+  replaceFileFrom(file, [&](const ByteSink& put) { encodeCheckpoint(state, exponent, header, put); });
 }
 
-std::optional<Snapshot> decodeCheckpoint(std::string_view bytes, u32 exponent, Layout layout) {
+std::optional<Snapshot> decodeCheckpoint(std::string_view bytes, u32 exponent, OwlHeader header) {
   if (bytes.empty()) throw Error(Status::disk, "it is empty");
-  if (layout != Layout::plain && isPeerCheckpoint(bytes, exponent)) return std::nullopt;
+  if (header != OwlHeader::none && isPeerCheckpoint(bytes, exponent)) return std::nullopt;
   CheckpointReader whole(bytes);
   const std::string_view content = whole.take(bytes.size() - sizeof(u32));
   if (whole.number<u32>() != crc32(content)) throw Error(Status::disk, "its checksum is wrong");
 
   Snapshot state;
   CheckpointReader reader(content);
-  if (layout != Layout::plain) {
+  if (header != OwlHeader::none) {
     reader.take(content.find('\n') + 1 + sizeof(u32));
-    state.values[bodyName(layout)] = fromBytes(reader.take(residueWordBytes(exponent)));
+    state.values[bodyName(header)] = fromBytes(reader.take(residueWordBytes(exponent)));
   }
   if (reader.take(checkpointMagic.size()) != checkpointMagic) throw Error(Status::disk, "it is not of this job");
   if (reader.number() != checkpointVersion) throw Error(Status::usage, "a later version of nightjar wrote it");

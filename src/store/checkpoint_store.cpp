@@ -6,7 +6,6 @@
 #include <utility>
 
 #include "base/files.h"
-#include "base/log.h"
 #include "base/posix.h"
 #include "math/bytes.h"
 
@@ -15,7 +14,8 @@ namespace {
 
 class FolderStore : public CheckpointStore {
  public:
-  FolderStore(CheckpointNames names, u32 generations) : names_(std::move(names)), generations_(generations) {}
+  FolderStore(Log& log, CheckpointNames names, u32 generations)
+      : log(log), names_(std::move(names)), generations_(generations) {}
 
   SharedSnapshot load(u64 below) override {
     for (const u64 position : positions()) {
@@ -29,7 +29,7 @@ class FolderStore : public CheckpointStore {
     createFolder(names_.folder);
     const fs::path file = path(state.position);
     if (pathExists(file) && kindOf(state.position) == Kind::peer) renameFile(file, file.string() + ".peer");
-    writeCheckpoint(file, state, names_.exponent, names_.layout);
+    writeCheckpoint(file, state, names_.exponent, names_.header);
     kinds_[state.position] = state.verified ? Kind::verified : Kind::unverified;
     prune(state.position);
   }
@@ -81,7 +81,7 @@ class FolderStore : public CheckpointStore {
     const std::string bytes = tooLarge ? "" : readFile(file, limit);
     try {
       if (tooLarge) throw Error(Status::disk, "it is far too large");
-      std::optional<Snapshot> state = decodeCheckpoint(bytes, names_.exponent, names_.layout);
+      std::optional<Snapshot> state = decodeCheckpoint(bytes, names_.exponent, names_.header);
       kinds_[position] = Kind::peer;
       if (!state) return nullptr;
       if (state->position != position) throw Error(Status::disk, "its name does not match its contents");
@@ -118,6 +118,7 @@ class FolderStore : public CheckpointStore {
     for (const fs::path& file : unfinishedWrites()) removePath(file);
   }
 
+  Log& log;
   CheckpointNames names_;
   u32 generations_;
   std::map<u64, Kind> kinds_;  // spares reading a file twice
@@ -125,9 +126,9 @@ class FolderStore : public CheckpointStore {
 
 }  // namespace
 
-std::shared_ptr<CheckpointStore> openCheckpoints(CheckpointNames names, u32 generations) {
+std::shared_ptr<CheckpointStore> openCheckpoints(Log& log, CheckpointNames names, u32 generations) {
   constexpr u32 usualGenerations = 4;
-  return std::make_shared<FolderStore>(std::move(names), generations != 0 ? generations : usualGenerations);
+  return std::make_shared<FolderStore>(log, std::move(names), generations != 0 ? generations : usualGenerations);
 }
 
 }  // namespace nightjar

@@ -1,10 +1,11 @@
-// The checkpoints of one stage of one job: several generations, each written atomically and synced.
+// The checkpoints of one phase of one job: several generations, each written atomically and synced.
 #pragma once
 
 #include <filesystem>
 #include <string>
 #include <vector>
 
+#include "base/log.h"
 #include "store/checkpoint_file.h"
 
 namespace nightjar {
@@ -33,9 +34,10 @@ struct CheckpointNames {
   std::filesystem::path folder;  // made when needed
   u32 exponent = 0;
   std::string extension;
-  Layout layout = Layout::plain;
+  OwlHeader header = OwlHeader::none;
 };
 
-std::shared_ptr<CheckpointStore> openCheckpoints(CheckpointNames names, u32 generations);  // 0 for the usual number
+// `generations` is 0 for the usual number.
+std::shared_ptr<CheckpointStore> openCheckpoints(Log& log, CheckpointNames names, u32 generations);
 
 }  // namespace nightjar

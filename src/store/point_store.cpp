@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <deque>
+#include <future>
 #include <map>
 
-#include "base/log.h"
 #include "gimps/peer_files.h"
 #include "store/checkpoint_file.h"
 
@@ -23,7 +23,7 @@ u64 pointFileBytes(u32 exponent) {
 }
 
 mpz_class decodeOwnPoint(std::string_view bytes, u32 exponent, u64 iteration) {
-  Snapshot point = decodeCheckpoint(bytes, exponent, Layout::plain).value();
+  Snapshot point = decodeCheckpoint(bytes, exponent, OwlHeader::none).value();
   if (point.position != iteration || point.value("residue") == 0) throw Error(Status::disk, "it holds another point");
   return std::move(point.values["residue"]);
 }
@@ -36,8 +36,10 @@ u32 lowestPowerWorthBuilding(u32 exponent) {
 
 }  // namespace
 
-PointStore::PointStore(const std::vector<fs::path>& homes, u32 exponent, std::optional<u32> power, FreeBytes freeBytes)
-    : exponent_(exponent),
+PointStore::PointStore(Log& log, const std::vector<fs::path>& homes, u32 exponent, std::optional<u32> power,
+                       FreeBytes freeBytes)
+    : log(log),
+      exponent_(exponent),
       power_(power.value_or(bestProofPower(exponent))),
       lowestUseful_(std::clamp(power_, 1U, lowestPowerWorthBuilding(exponent))),
       freeBytes_(std::move(freeBytes)) {
@@ -84,7 +86,7 @@ void PointStore::lowerTo(u32 power, std::string_view why) {
       why);
 }
 
-ProofPoints PointStore::writer(Worker& disk) {
+ProofPoints PointStore::writer(ChoreThread& disk) {
   std::map<u64, u32> levels;
   for (u32 level = 1; level <= power_; ++level) {
     for (const u64 point : levelPoints(exponent_, level)) levels[point] = level;
@@ -107,13 +109,13 @@ void PointStore::write(u32 level, const Snapshot& point) {
       lowerTo(power_ - 1, "the disk is nearly full");
     }
     if (level > power_) return;
-    writeCheckpoint(ownFile(folders_[0], point.position), point, exponent_, Layout::plain);
+    writeCheckpoint(ownFile(folders_[0], point.position), point, exponent_, OwlHeader::none);
   } catch (const Error& error) {
     if (level <= power_) lowerTo(level - 1, error.what());
   }
 }
 
-PointSource PointStore::reader() const {
+PointReader PointStore::reader() const {
   using Reads = std::deque<std::future<std::optional<mpz_class>>>;
   return [this, points = proofPoints(exponent_, power_), reads = std::make_shared<Reads>()](u64 index) {
     constexpr std::size_t mostAhead = 4;

@@ -10,8 +10,9 @@
 
 #include "algo/proof_builder.h"
 #include "algo/prp.h"
+#include "base/chore_thread.h"
 #include "base/files.h"
-#include "base/worker.h"
+#include "base/log.h"
 
 namespace nightjar {
 
@@ -20,7 +21,7 @@ class PointStore {
   using FreeBytes = std::function<u64(const fs::path& folder)>;
 
   // `homes` are folders <p>: the first is written, and all are read. An empty `power` asks for the best.
-  PointStore(const std::vector<fs::path>& homes, u32 exponent, std::optional<u32> power,
+  PointStore(Log& log, const std::vector<fs::path>& homes, u32 exponent, std::optional<u32> power,
              FreeBytes freeBytes = freeDiskBytes);
 
   // 0 for no proof. It only ever falls.
@@ -31,10 +32,10 @@ class PointStore {
   void plan(u64 iteration);
 
   // For Prp, after plan(). The points are written on `disk`, which must be drained before any other call.
-  ProofPoints writer(Worker& disk);
+  ProofPoints writer(ChoreThread& disk);
 
   // For ProofBuilder. Reads ahead on other threads.
-  PointSource reader() const;
+  PointReader reader() const;
 
   // Ours, for Outcome::leftovers.
   std::vector<fs::path> files() const;
@@ -46,6 +47,7 @@ class PointStore {
   u64 bytesWanted(u32 power) const;
   void lowerTo(u32 power, std::string_view why);
 
+  Log& log;
   std::vector<fs::path> folders_;
   u32 exponent_;
   u32 power_;

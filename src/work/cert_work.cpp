@@ -33,7 +33,7 @@ Outcome runCert(const Context& context, const Task& task) {
 
   // One exponent may be certified more than once, and a checkpoint fits only its own start value and count.
   const std::string extension = fmt::format("cert{}-{:08x}", power.steps, crc32(viewBytes(power.start)));
-  const Stage stage{
+  const Phase phase{
       .exponent = exponent,
       .store = context.checkpoints(exponent, extension),
       .engine = context.engineFor(exponent, CheckedPower::needs(power.steps)),
@@ -41,12 +41,12 @@ Outcome runCert(const Context& context, const Task& task) {
       .firstCheck = 0,
       .iterations = true,
   };
-  const SharedSnapshot last = context.runner.run(stage).state;
+  const SharedSnapshot last = context.runner.run(phase).state;
 
   std::string digest = Hash::sha3().add(toBytes(last->value("residue"), residueBytes(exponent))).digest();
   std::ranges::reverse(digest);
   const CertResult result{.sha3 = toHex(digest), .squarings = task.squarings, .gerbiczErrors = last->errors};
-  return {.results = {{exponent, last->words, result}}, .leftovers = stage.store->files()};
+  return {.results = {{exponent, last->words, result}}, .leftovers = phase.store->files()};
 }
 
 }  // namespace nightjar

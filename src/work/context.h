@@ -1,8 +1,7 @@
-// What every kind of work is given, and what it gives back.
+// What every kind of work is given.
 #pragma once
 
 #include <functional>
-#include <future>
 #include <string>
 
 #include "base/log.h"
@@ -10,6 +9,7 @@
 #include "queue/outcome.h"
 #include "run/runner.h"
 #include "work/options.h"
+#include "work/pending_outcome.h"
 
 namespace nightjar {
 
@@ -28,19 +28,14 @@ struct Context {
   // The known factors that the task's line has by now, since the user may add some while a test runs.
   std::function<std::vector<mpz_class>(const Task&)> knownFactorsNow = &Task::knownFactors;
 
-  // <dir>/<p>/, or <dir>/ll-<p>/ for Layout::ll.
-  fs::path folder(u32 exponent, Layout layout = Layout::plain) const;
+  // <dir>/<p>/, or <dir>/ll-<p>/ for OwlHeader::ll.
+  fs::path folder(u32 exponent, OwlHeader header = OwlHeader::none) const;
   fs::path temporaryFolder(u32 exponent) const;  // <tmpDir>/<p>/, or <dir>/<p>/ without -tmpDir
   std::shared_ptr<CheckpointStore> checkpoints(u32 exponent, std::string extension,
-                                               Layout layout = Layout::plain) const;
+                                               OwlHeader header = OwlHeader::none) const;
 
-  // For Stage::engine.
+  // For Phase::engine.
   std::function<std::unique_ptr<Engine>(const Caution&)> engineFor(u32 exponent, Needs needs) const;
 };
-
-// Work that ends on the CPU returns a future that is not ready: the next task starts at once, and the line and the
-// checkpoints stay until it is. Outcome::leftovers is ignored under -noclean, so a kind of work need not ask.
-using PendingOutcome = std::future<Outcome>;
-PendingOutcome readyOutcome(Outcome outcome);
 
 }  // namespace nightjar

@@ -11,11 +11,11 @@ namespace nightjar {
 
 PendingOutcome runTask(const Context& context, const Task& task) {
   if (task.isPm1() || task.needsPm1First()) return runPm1(context, task);
-  if (task.kind == Task::Kind::prp) return readyOutcome(runPrp(context, task));
-  if (task.kind == Task::Kind::ll) return readyOutcome(runLl(context, task));
-  if (task.kind == Task::Kind::cert) return readyOutcome(runCert(context, task));
-  if (context.options.command == Options::Command::hunt) return readyOutcome(runTfOfHunt(context, task));
-  return readyOutcome(runTf(context, task));
+  if (task.kind == Task::Kind::prp) return PendingOutcome(runPrp(context, task));
+  if (task.kind == Task::Kind::ll) return PendingOutcome(runLl(context, task));
+  if (task.kind == Task::Kind::cert) return PendingOutcome(runCert(context, task));
+  if (context.options.command == Options::Command::hunt) return PendingOutcome(runTfOfHunt(context, task));
+  return PendingOutcome(runTf(context, task));
 }
 
 }  // namespace nightjar

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "algo/prp.h"
-#include "base/log.h"
 #include "math/pm1/bounds.h"
 #include "tf/level.h"
 #include "work/tf_work.h"
@@ -18,7 +17,7 @@ Task withDepthThatPays(const Context& context, Task task) {
   const double tfSpeed = measureTfSpeed(context, exponent, static_cast<u32>(usualTfBits(exponent)), 0.3);
   const Estimate test = context.engines.estimate(exponent, Prp::needs(exponent), {});
   task.bitHigh = tfDepthThatPays(exponent, tfSpeed, test.secondsPerSquaring);
-  log("{} trial factoring pays up to 2^{} on this device", exponent, task.bitHigh);
+  context.log("{} trial factoring pays up to 2^{} on this device", exponent, task.bitHigh);
   return task.bitLow < task.bitHigh ? task : testAfterTf(exponent, task.bitLow);
 }
 

@@ -4,7 +4,6 @@
 
 #include "algo/lucas_lehmer.h"
 #include "algo/residue_rebuilder.h"
-#include "base/log.h"
 #include "base/posix.h"
 #include "gimps/peer_files.h"
 #include "math/bytes.h"
@@ -16,24 +15,24 @@ namespace {
 
 class ImportingStore : public CheckpointStore {
  public:
-  ImportingStore(const Context& context, u32 exponent, Layout layout)
+  ImportingStore(const Context& context, u32 exponent, OwlHeader header)
       : context_(context),
         exponent_(exponent),
-        layout_(layout),
-        own_(context.checkpoints(exponent, extension(), layout)) {}
+        header_(header),
+        own_(context.checkpoints(exponent, extension(), header)) {}
 
   SharedSnapshot load(u64 below) override {
     SharedSnapshot own = own_->load(below);
     for (auto& [file, peer] : peersBetween(own ? own->position : 0, below)) {
-      log("{} checking {}, at iteration {}", exponent_, file.string(), peer.iteration);
+      context_.log("{} checking {}, at iteration {}", exponent_, file.string(), peer.iteration);
       const std::shared_ptr<Snapshot> state = peer.lucasLehmer ? importLl(peer) : importPrp(peer);
       if (!state) {
-        log("{} cannot import {}: its residue is wrong", exponent_, file.string());
+        context_.log("{} cannot import {}: its residue is wrong", exponent_, file.string());
         continue;
       }
       state->verified = true;
       state->seconds = peer.seconds ? *peer.seconds : secondsFor(peer.iteration);
-      log("{} imported {}; the file stays as it is", exponent_, file.string());
+      context_.log("{} imported {}; the file stays as it is", exponent_, file.string());
       return state;
     }
     return own;
@@ -46,15 +45,15 @@ class ImportingStore : public CheckpointStore {
  private:
   using Found = std::pair<fs::path, PeerCheckpoint>;
 
-  std::string extension() const { return layout_ == Layout::ll ? "ll" : "prp"; }
+  std::string extension() const { return header_ == OwlHeader::ll ? "ll" : "prp"; }
 
   // <p>-<k>.prp and <p>-unverified.prp; gpuowl 6 has <p>.owl and <p>-old.owl, and <p>.ll.owl beside them for LL.
   std::vector<fs::path> candidates() const {
-    std::vector<fs::path> files = listFolder(context_.folder(exponent_, layout_));
+    std::vector<fs::path> files = listFolder(context_.folder(exponent_, header_));
     std::erase_if(files, [&](const fs::path& file) { return file.extension() != '.' + extension(); });
     for (const char* age : {"", "-old"}) {
       files.push_back(context_.folder(exponent_) /
-                      fmt::format("{}{}.{}", exponent_, age, layout_ == Layout::ll ? "ll.owl" : "owl"));
+                      fmt::format("{}{}.{}", exponent_, age, header_ == OwlHeader::ll ? "ll.owl" : "owl"));
     }
     return files;
   }
@@ -82,16 +81,16 @@ class ImportingStore : public CheckpointStore {
     bytes.resize(opened->readAt(0, bytes));
     try {
       std::optional<PeerCheckpoint> peer = decodePeerCheckpoint(bytes, exponent_);
-      if (peer && peer->lucasLehmer != (layout_ == Layout::ll)) throw Error(Status::disk, "it is of another test");
+      if (peer && peer->lucasLehmer != (header_ == OwlHeader::ll)) throw Error(Status::disk, "it is of another test");
       return peer;
     } catch (const Error& error) {
-      log("{} cannot import {}: {}", exponent_, file.string(), error.what());
+      context_.log("{} cannot import {}: {}", exponent_, file.string(), error.what());
       return std::nullopt;
     }
   }
 
   std::shared_ptr<Snapshot> importPrp(PeerCheckpoint& peer) const {
-    const Stage stage{
+    const Phase phase{
         .exponent = exponent_,
         .describe = describeAs("rebuilding the residue"),
         .engine = context_.engineFor(exponent_, ResidueRebuilder::needs(peer.block)),
@@ -103,10 +102,10 @@ class ImportingStore : public CheckpointStore {
     };
     SharedSnapshot rebuilt;
     const auto discrepancy = [&] {
-      rebuilt = context_.runner.run(stage).state;
+      rebuilt = context_.runner.run(phase).state;
       return mpz_class(rebuilt->res64 ^ peer.res64);
     };
-    if (!passesOrFailsTwice(exponent_, "the check of the imported residue", discrepancy)) return nullptr;
+    if (!passesOrFailsTwice(context_.log, exponent_, "the check of the imported residue", discrepancy)) return nullptr;
 
     auto state = std::make_shared<Snapshot>(
         Snapshot{.position = peer.iteration, .res64 = peer.res64, .values = rebuilt->values, .errors = peer.errors});
@@ -120,7 +119,8 @@ class ImportingStore : public CheckpointStore {
     auto state = std::make_shared<Snapshot>(Snapshot{.position = peer.iteration, .res64 = res64(peer.value)});
     state->counters["shift"] = 0;
     state->values["residue"] = std::move(peer.value);
-    auto sound = inBackground([state, exponent = exponent_] { return auditLucasLehmer(*state, exponent); });
+    auto sound =
+        context_.runner.background().run([state, exponent = exponent_] { return auditLucasLehmer(*state, exponent); });
     context_.runner.await(sound);
     return sound.get() ? state : nullptr;
   }
@@ -132,14 +132,14 @@ class ImportingStore : public CheckpointStore {
 
   const Context& context_;
   u32 exponent_;
-  Layout layout_;
+  OwlHeader header_;
   std::shared_ptr<CheckpointStore> own_;
 };
 
 }  // namespace
 
-std::shared_ptr<CheckpointStore> checkpointsWithImports(const Context& context, u32 exponent, Layout layout) {
-  return std::make_shared<ImportingStore>(context, exponent, layout);
+std::shared_ptr<CheckpointStore> checkpointsWithImports(const Context& context, u32 exponent, OwlHeader header) {
+  return std::make_shared<ImportingStore>(context, exponent, header);
 }
 
 }  // namespace nightjar

@@ -7,6 +7,6 @@ namespace nightjar {
 
 // The checkpoints of a PRP or LL test. Loading prefers another program's file if that is further on than any of ours
 // and passes its check: for PRP a rebuilt residue with the recorded res64, for LL the Jacobi symbol.
-std::shared_ptr<CheckpointStore> checkpointsWithImports(const Context& context, u32 exponent, Layout layout);
+std::shared_ptr<CheckpointStore> checkpointsWithImports(const Context& context, u32 exponent, OwlHeader header);
 
 }  // namespace nightjar

@@ -12,22 +12,22 @@ Outcome runLl(const Context& context, const Task& task) {
   std::random_device entropy;
   const u32 shift = std::uniform_int_distribution<u32>(1, exponent - 1)(entropy);
 
-  const Stage stage{
+  const Phase phase{
       .exponent = exponent,
       .tag = "LL",
-      .store = checkpointsWithImports(context, exponent, Layout::ll),
+      .store = checkpointsWithImports(context, exponent, OwlHeader::ll),
       .engine = context.engineFor(exponent, LucasLehmer::needs(exponent)),
       .job = [&](Engine* engine, const Snapshot* from) { return std::make_unique<LucasLehmer>(*engine, shift, from); },
       .iterations = true,
       .auditEvery = context.options.jacobiEvery,
   };
-  const SharedSnapshot last = context.runner.run(stage).state;
+  const SharedSnapshot last = context.runner.run(phase).state;
 
   const LlResult result{.prime = last->value("residue") == 0,
                         .res64 = last->res64,
                         .shift = static_cast<u32>(last->counter("shift")),
                         .jacobiErrors = last->errors};
-  return {.results = {{exponent, last->words, result}}, .leftovers = stage.store->files()};
+  return {.results = {{exponent, last->words, result}}, .leftovers = phase.store->files()};
 }
 
 }  // namespace nightjar

@@ -2,7 +2,6 @@
 
 #include <limits>
 
-#include "base/log.h"
 #include "run/progress_log.h"
 
 namespace nightjar {
@@ -56,16 +55,16 @@ Bounds settleBounds(const Context& context, const Task& task, const Pm1Files& fi
   };
   // A result for stage 1 alone would end the assignment with a stage 2 in hand, and any factor in its product.
   if (!wanted.b2 && !wanted.ratio && !files.hasStage2Checkpoints() && !planner.best({.done = 2}, 3)) {
-    log("{}, so only stage 1 runs", whyStage2CannotRun(context, task.exponent, planner));
+    context.log("{}, so only stage 1 runs", whyStage2CannotRun(context, task.exponent, planner));
     wanted.b2 = 0;
   }
   if (!wanted.b1) wanted.b1 = b1OfEarlierWork(files, chooseBounds(wanted, stage2Cost).b1);
   Bounds bounds = chooseBounds(wanted, stage2Cost);
   bounds.b2 = std::min(bounds.b2, maxB2);
 
-  log("{} has a {:.2f}% chance of a factor by P-1 ({:.2f}% in stage 1), if it has none below 2^{}", task.exponent,
-      100 * factorChance(task.exponent, wanted.tfBits, bounds),
-      100 * factorChance(task.exponent, wanted.tfBits, {bounds.b1, bounds.b1}), wanted.tfBits);
+  context.log("{} has a {:.2f}% chance of a factor by P-1 ({:.2f}% in stage 1), if it has none below 2^{}",
+              task.exponent, 100 * factorChance(task.exponent, wanted.tfBits, bounds),
+              100 * factorChance(task.exponent, wanted.tfBits, {bounds.b1, bounds.b1}), wanted.tfBits);
   return bounds;
 }
 
@@ -74,7 +73,8 @@ Stage2Plan requirePlan(const Context& context, u32 exponent, Stage2Planner& plan
   throw Error(Status::memory, "{}", whyStage2CannotRun(context, exponent, planner));
 }
 
-void logPlan(u32 exponent, const Stage2Plan& plan, const Coverage& coverage, u64 b2, double secondsPerSquaring) {
+void logPlan(Log& log, u32 exponent, const Stage2Plan& plan, const Coverage& coverage, u64 b2,
+             double secondsPerSquaring) {
   std::string text;
   if (const auto* poly = std::get_if<PolyShape>(&plan.shape)) {
     text = fmt::format("poly, D={}, {} buffers, {} blocks, {} at a time", poly->d,

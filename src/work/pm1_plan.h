@@ -3,7 +3,8 @@
 
 #include "algo/pm1/stage2_plan.h"
 #include "math/pm1/bounds.h"
-#include "work/pm1_files.h"
+#include "store/pm1_files.h"
+#include "work/context.h"
 
 namespace nightjar {
 
@@ -15,6 +16,7 @@ Bounds settleBounds(const Context& context, const Task& task, const Pm1Files& fi
 // Throws an Error with Status::memory, which names the -maxAlloc that would do.
 Stage2Plan requirePlan(const Context& context, u32 exponent, Stage2Planner& planner, const Coverage& coverage, u64 b2);
 
-void logPlan(u32 exponent, const Stage2Plan& plan, const Coverage& coverage, u64 b2, double secondsPerSquaring);
+void logPlan(Log& log, u32 exponent, const Stage2Plan& plan, const Coverage& coverage, u64 b2,
+             double secondsPerSquaring);
 
 }  // namespace nightjar

@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "algo/pm1/stage1.h"
-#include "base/log.h"
 #include "math/mersenne.h"
 #include "math/pm1/factors.h"
 #include "work/pm1_plan.h"
@@ -17,10 +16,10 @@ using Factors = std::vector<mpz_class>;
 // GMP on one server core.
 double gcdSeconds(u32 exponent) { return 33 * std::pow(exponent / 140e6, 1.17); }
 
-// A check of a large residue can cost more than all of a short stage, which has little to lose anyway.
-u64 firstCheckOfStage(double expectedSeconds) { return expectedSeconds < 60 ? 0 : 1000; }
+// A check of a large residue can cost more than all of a short phase, which has little to lose anyway.
+u64 firstCheckOfPhase(double expectedSeconds) { return expectedSeconds < 60 ? 0 : 1000; }
 
-Outcome pm1Outcome(const Task& task, const Pm1Files& files, const Pm1Kept& stage1, u64 b2, Factors factors) {
+Outcome pm1Outcome(Log& log, const Task& task, const Pm1Files& files, const Pm1Kept& stage1, u64 b2, Factors factors) {
   for (const mpz_class& factor : factors) log("{} has the factor {}", task.exponent, factor.get_str());
   if (factors.empty()) log("{} P-1 found no {}factor", task.exponent, task.knownFactors.empty() ? "" : "new ");
 
@@ -41,7 +40,7 @@ class Pm1Run {
       : context_(context),
         task_(task),
         exponent_(task.exponent),
-        files_(context, exponent_),
+        files_(context.log, context.folder(exponent_), exponent_, context.options.checkpointsKept),
         planner_(stage2Planner(context, exponent_, {})),
         bounds_(settleBounds(context, task, files_, *planner_)) {}
 
@@ -50,7 +49,7 @@ class Pm1Run {
     const bool hasStage1 = earlier && earlier->b1 == bounds_.b1;
     prepareStage2(hasStage1 ? earlier->b2 : bounds_.b1);
     if (hasStage1) {
-      log("{} P1 B1={}, B2={}; stage 1 is kept from an earlier run", exponent_, bounds_.b1, bounds_.b2);
+      context_.log("{} P1 B1={}, B2={}; stage 1 is kept from an earlier run", exponent_, bounds_.b1, bounds_.b2);
       kept_ = std::make_shared<Pm1Kept>(std::move(*earlier));
     } else {
       runStage1(std::move(earlier));
@@ -63,7 +62,7 @@ class Pm1Run {
       // The last GCD holds the factors of stage 1 too, so one of their own is only worth it if it can save time.
       if (after == AfterStage1Factor::stop && stage2Seconds() > std::max(5.0, gcdSeconds(exponent_))) beginEarlyGcd();
       runStage2();
-      if (!stage2_) return readyOutcome(pm1Outcome(task_, files_, *kept_, bounds_.b1, earlyGcd_.get()));
+      if (!stage2_) return PendingOutcome(pm1Outcome(context_.log, task_, files_, *kept_, bounds_.b1, earlyGcd_.get()));
     }
     return lastGcd();
   }
@@ -78,46 +77,48 @@ class Pm1Run {
     store2_ = files_.checkpoints(bounds_.b1, skipsPrimes_ ? fmt::format("stage2-from-{}", coverage_.done) : "stage2");
     if ((stage2_ = store2_->newest())) coverage_ = coverageOf(*stage2_);
     if (coverage_.done >= bounds_.b2) return;
-    if (!stage2_ && coverage_.done > bounds_.b1) log("{} P2 is already done up to {}", exponent_, coverage_.done);
+    if (!stage2_ && coverage_.done > bounds_.b1)
+      context_.log("{} P2 is already done up to {}", exponent_, coverage_.done);
     plan(coverage_);
   }
 
   void plan(const Coverage& coverage) {
     plan_ = requirePlan(context_, exponent_, *planner_, coverage, bounds_.b2);
-    logPlan(exponent_, *plan_, coverage, bounds_.b2, planner_->secondsPerSquaring());
+    logPlan(context_.log, exponent_, *plan_, coverage, bounds_.b2, planner_->secondsPerSquaring());
   }
 
   double stage2Seconds() { return plan_->cost * planner_->secondsPerSquaring(); }
 
   void runStage1(std::optional<Pm1Kept> earlier) {
     // A bit of an extension costs a sixth more, which a much smaller B1 does not repay.
-    Stage stage{.exponent = exponent_, .tag = "P1", .store = files_.checkpoints(bounds_.b1, "stage1")};
-    if (earlier && (20 * earlier->b1 < bounds_.b1 || !stage.store->files().empty())) earlier.reset();
+    Phase phase{.exponent = exponent_, .tag = "P1", .store = files_.checkpoints(bounds_.b1, "stage1")};
+    if (earlier && (20 * earlier->b1 < bounds_.b1 || !phase.store->files().empty())) earlier.reset();
 
-    auto pending = inBackground([exponent = exponent_, from = earlier ? earlier->b1 : 0, to = bounds_.b1] {
-      return from != 0 ? extensionPower(from, to) : stage1Power(exponent, to);
-    });
+    auto pending =
+        context_.runner.background().run([exponent = exponent_, from = earlier ? earlier->b1 : 0, to = bounds_.b1] {
+          return from != 0 ? extensionPower(from, to) : stage1Power(exponent, to);
+        });
     context_.runner.await(pending);
     Power power = pending.get();
     power.block = context_.options.block != 0 ? context_.options.block : rarelyCheckedBlock(power.steps);
-    if (earlier) log("{} extends its stage 1 from B1={}", exponent_, earlier->b1);
-    log("{} P1 B1={}, B2={}; {} bits", exponent_, bounds_.b1, bounds_.b2, power.steps);
+    if (earlier) context_.log("{} extends its stage 1 from B1={}", exponent_, earlier->b1);
+    context_.log("{} P1 B1={}, B2={}; {} bits", exponent_, bounds_.b1, bounds_.b2, power.steps);
 
     Needs needs = CheckedPower::needs(power.steps);
-    stage.engine = context_.engineFor(exponent_, needs);
-    stage.job = [&](Engine* engine, const Snapshot* from) {
+    phase.engine = context_.engineFor(exponent_, needs);
+    phase.job = [&](Engine* engine, const Snapshot* from) {
       return std::make_unique<CheckedPower>(*engine, power, from);
     };
     if (earlier) {
-      stage.store = files_.checkpoints(bounds_.b1, fmt::format("from-{}", earlier->b1));
-      stage.engine = [&](const Caution& caution) { return extensionEngine(power.steps, caution, needs); };
-      stage.job = [&](Engine* engine, const Snapshot* from) {
+      phase.store = files_.checkpoints(bounds_.b1, fmt::format("from-{}", earlier->b1));
+      phase.engine = [&](const Caution& caution) { return extensionEngine(power.steps, caution, needs); };
+      phase.job = [&](Engine* engine, const Snapshot* from) {
         return std::make_unique<Stage1Extension>(*engine, needs, earlier->x, power, from);
       };
     }
-    stage.firstCheck = firstCheckOfStage(static_cast<double>(power.steps) * planner_->secondsPerSquaring());
-    stage.iterations = true;
-    const StageEnd end = context_.runner.run(stage);
+    phase.firstCheck = firstCheckOfPhase(static_cast<double>(power.steps) * planner_->secondsPerSquaring());
+    phase.iterations = true;
+    const PhaseEnd end = context_.runner.run(phase);
     caution_ = end.caution;
     kept_ = std::make_shared<Pm1Kept>(
         Pm1Kept{.b1 = bounds_.b1, .b2 = bounds_.b1, .x = end.state->value("residue"), .words = end.state->words});
@@ -137,12 +138,18 @@ class Pm1Run {
   }
 
   void beginEarlyGcd() {
-    earlyGcd_ = inBackground([task = task_, kept = kept_] {
+    earlyGcd_ = context_.runner.background().run([task = task_, kept = kept_] {
       const mpz_class divisor = gcd(kept->x - 1, mersenne(task.exponent));
-      Factors factors = newFactors(divisor, task.exponent, task.knownFactors, {kept->b1, kept->b1});
-      if (factors.empty()) log("{} P1 found no factor", task.exponent);
-      return factors;
+      return newFactors(divisor, task.exponent, task.knownFactors, {kept->b1, kept->b1});
     });
+  }
+
+  bool stage1HasFactor() {
+    if (!earlyGcd_.valid() || !isReady(earlyGcd_)) return false;
+    if (!earlyGcd_.get().empty()) return true;
+    context_.log("{} P1 found no factor", exponent_);
+    earlyGcd_ = {};
+    return false;
   }
 
   // Leaves `stage2_` null if a factor from stage 1 cut it short.
@@ -153,7 +160,7 @@ class Pm1Run {
       store2_->save(*reopened);
     }
     const SharedSnapshot start = stage2_;
-    const Stage stage{
+    const Phase phase{
         .exponent = exponent_,
         .describe =
             [this](const Pace& pace) {
@@ -170,10 +177,10 @@ class Pm1Run {
               return plan_->start(*engine, kept_->x, bounds_.b2, from != nullptr ? *from : *start);
             },
         .caution = caution_,
-        .firstCheck = firstCheckOfStage(stage2Seconds()),
-        .cancelled = [this] { return earlyGcd_.valid() && isReady(earlyGcd_) && !earlyGcd_.get().empty(); },
+        .firstCheck = firstCheckOfPhase(stage2Seconds()),
+        .cancelled = [this] { return stage1HasFactor(); },
     };
-    stage2_ = context_.runner.run(stage).state;
+    stage2_ = context_.runner.run(phase).state;
   }
 
   // A longer transform, or an allocation that fails, leads to a smaller plan.
@@ -187,7 +194,7 @@ class Pm1Run {
         return context_.engines.create(exponent_, plan_->needs, caution);
       } catch (const Error& error) {
         if (error.status() != Status::memory) throw;
-        log("{} P2 needs a smaller plan: {}", exponent_, error.what());
+        context_.log("{} P2 needs a smaller plan: {}", exponent_, error.what());
       }
       planner_->shrinkBelow(*plan_);
       replan();
@@ -202,13 +209,16 @@ class Pm1Run {
   // Once the GCD is known, it stands in for all of stage 2's product in any later run.
   PendingOutcome lastGcd() {
     context_.runner.disk().drain();
-    return inBackground([task = task_, files = files_, kept = kept_, state = stage2_, skipsPrimes = skipsPrimes_] {
-      const u64 b2 = coverageOf(*state).done;
+    const Bounds covered{kept_->b1, coverageOf(*stage2_).done};
+    auto pending = context_.runner.background().run([task = task_, state = stage2_, covered] {
       const mpz_class divisor = gcd(state->value("product"), mersenne(task.exponent));
-      Factors factors = newFactors(divisor, task.exponent, task.knownFactors, {kept->b1, b2});
-      if (b2 > kept->b2 && !skipsPrimes) files.keep({kept->b1, b2, kept->x, divisor, kept->words});
-      return pm1Outcome(task, files, *kept, b2, std::move(factors));
+      return std::pair(divisor, newFactors(divisor, task.exponent, task.knownFactors, covered));
     });
+    return {pending.share(), [&log = context_.log, task = task_, files = files_, kept = kept_, b2 = covered.b2,
+                              skipsPrimes = skipsPrimes_](const std::pair<mpz_class, Factors>& found) {
+              if (b2 > kept->b2 && !skipsPrimes) files.keep({kept->b1, b2, kept->x, found.first, kept->words});
+              return pm1Outcome(log, task, files, *kept, b2, found.second);
+            }};
   }
 
   const Context& context_;

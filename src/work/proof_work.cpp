@@ -2,7 +2,6 @@
 
 #include "algo/proof_verifier.h"
 #include "base/hash.h"
-#include "base/log.h"
 #include "base/stopwatch.h"
 #include "gimps/proof_file.h"
 #include "math/mersenne.h"
@@ -15,7 +14,7 @@ namespace {
 // 0 if the proof holds.
 mpz_class proofDiscrepancy(const Context& context, const Proof& proof, std::shared_ptr<CheckpointStore> store,
                            const Caution& caution) {
-  const Stage stage{
+  const Phase phase{
       .exponent = proof.exponent,
       .describe = describeAs("verifying the proof"),
       .store = std::move(store),
@@ -25,12 +24,12 @@ mpz_class proofDiscrepancy(const Context& context, const Proof& proof, std::shar
       .caution = caution,
       .firstCheck = 0,
   };
-  return ProofVerifier::discrepancy(*context.runner.run(stage).state);
+  return ProofVerifier::discrepancy(*context.runner.run(phase).state);
 }
 
 class ProofMaker {
  public:
-  ProofMaker(const Context& context, const Task& task, const StageEnd& test, const PointStore& points, fs::path scratch)
+  ProofMaker(const Context& context, const Task& task, const PhaseEnd& test, const PointStore& points, fs::path scratch)
       : context_(context),
         points_(points),
         scratch_(std::move(scratch)),
@@ -46,9 +45,10 @@ class ProofMaker {
       return found;
     };
     // A point that is whole but wrong spoils its own level and the higher ones.
-    for (bool holds = passesOrFailsTwice(proof_.exponent, "the new proof", buildAndVerify); !holds;
+    for (bool holds = passesOrFailsTwice(context_.log, proof_.exponent, "the new proof", buildAndVerify); !holds;
          holds = discrepancy() == 0) {
-      log("{} the proof of power {} does not hold, so one of its points is wrong", proof_.exponent, proof_.power());
+      context_.log("{} the proof of power {} does not hold, so one of its points is wrong", proof_.exponent,
+                   proof_.power());
       proof_.residues.pop_back();
     }
 
@@ -57,8 +57,8 @@ class ProofMaker {
     ProofInfo info{proof_.power(), toHex(Hash::md5().add(bytes).digest())};
     createFolder(context_.proofFolder);
     replaceFile(file, bytes);
-    log("{} proof of power {} built and verified in {:.2f} s: {}", proof_.exponent, info.power, watch.seconds(),
-        file.string());
+    context_.log("{} proof of power {} built and verified in {:.2f} s: {}", proof_.exponent, info.power,
+                 watch.seconds(), file.string());
     return info;
   }
 
@@ -77,7 +77,7 @@ class ProofMaker {
     };
     proof_.residues.resize(1);
     createFolder(scratch_);
-    const Stage stage{
+    const Phase phase{
         .exponent = proof_.exponent,
         .describe = describeAs("building the proof"),
         .store = checkpoints(fmt::format("build{}", power)),
@@ -89,10 +89,10 @@ class ProofMaker {
         .caution = caution_,
         .firstCheck = 0,
     };
-    const StageEnd end = context_.runner.run(stage);
+    const PhaseEnd end = context_.runner.run(phase);
     caution_ = end.caution;
     std::ranges::move(ProofBuilder::middles(*end.state), std::back_inserter(proof_.residues));
-    if (proof_.power() < power) log("{} proof power lowered to {}", proof_.exponent, proof_.power());
+    if (proof_.power() < power) context_.log("{} proof power lowered to {}", proof_.exponent, proof_.power());
   }
 
   mpz_class discrepancy() const {
@@ -103,7 +103,7 @@ class ProofMaker {
   }
 
   std::shared_ptr<CheckpointStore> checkpoints(std::string extension) const {
-    return openCheckpoints({scratch_, proof_.exponent, std::move(extension)}, 1);
+    return openCheckpoints(context_.log, {scratch_, proof_.exponent, std::move(extension)}, 1);
   }
 
   const Context& context_;
@@ -125,7 +125,7 @@ Proof readProof(const fs::path& file) {
 
 }  // namespace
 
-std::optional<ProofInfo> makeProof(const Context& context, const Task& task, const StageEnd& test,
+std::optional<ProofInfo> makeProof(const Context& context, const Task& task, const PhaseEnd& test,
                                    const PointStore& points, const fs::path& scratch) {
   if (points.power() == 0) return std::nullopt;
   try {
@@ -135,11 +135,11 @@ std::optional<ProofInfo> makeProof(const Context& context, const Task& task, con
     context.runner.throwIfStopped();
     const auto* const ours = dynamic_cast<const Error*>(&error);
     if (ours != nullptr && (ours->status() == Status::hardware || ours->status() == Status::memory)) {
-      log("{} is tested and saved; start again for its proof and result, or with -proof 0 for the result alone",
-          task.exponent);
+      context.log("{} is tested and saved; start again for its proof and result, or with -proof 0 for the result alone",
+                  task.exponent);
       throw;
     }
-    log("{} has no proof: {}", task.exponent, error.what());
+    context.log("{} has no proof: {}", task.exponent, error.what());
     return std::nullopt;
   }
 }
@@ -148,13 +148,13 @@ void verifyProofFile(const Context& context, const fs::path& file) {
   const Stopwatch watch;
   const Proof proof = readProof(file);
   const auto discrepancy = [&] { return proofDiscrepancy(context, proof, nullptr, {}); };
-  if (!passesOrFailsTwice(proof.exponent, "the verification", discrepancy)) {
+  if (!passesOrFailsTwice(context.log, proof.exponent, "the verification", discrepancy)) {
     throw Error(Status::failed, "{} is not a valid proof: its residues do not fit together", file.string());
   }
   const PrpResult result = judgePrp(context, proof.exponent, proof.knownFactors, proof.residues[0], {});
-  log("{} is a valid proof that {}M{} is {}, res64 {:016x}; verified in {:.2f} s", file.string(),
-      proof.knownFactors.empty() ? "" : "the cofactor of ", proof.exponent,
-      result.probablePrime ? "a probable prime" : "composite", res64(result.residue), watch.seconds());
+  context.log("{} is a valid proof that {}M{} is {}, res64 {:016x}; verified in {:.2f} s", file.string(),
+              proof.knownFactors.empty() ? "" : "the cofactor of ", proof.exponent,
+              result.probablePrime ? "a probable prime" : "composite", res64(result.residue), watch.seconds());
 }
 
 }  // namespace nightjar

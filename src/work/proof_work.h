@@ -8,7 +8,7 @@ namespace nightjar {
 
 // Builds the best proof that the points allow, verifies it and puts it into the proof folder. Trouble costs the proof
 // or some of its power and is logged; only Stopped is thrown. Its checkpoints go into `scratch`, a folder of its own.
-std::optional<ProofInfo> makeProof(const Context& context, const Task& task, const StageEnd& test,
+std::optional<ProofInfo> makeProof(const Context& context, const Task& task, const PhaseEnd& test,
                                    const PointStore& points, const fs::path& scratch);
 
 // Logs what the file proves. Throws an Error with Status::failed if it proves nothing.

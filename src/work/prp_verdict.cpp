@@ -20,7 +20,7 @@ PrpResult judgePrp(const Context& context, u32 exponent, const std::vector<mpz_c
   const mpz_class product =
       std::accumulate(knownFactors.begin(), knownFactors.end(), mpz_class(1), std::multiplies<mpz_class>());
   const Power power{.start = 1, .steps = mpz_sizeinbase(product.get_mpz_t(), 2), .bits = product - 1};
-  const Stage stage{
+  const Phase phase{
       .exponent = exponent,
       .describe = describeAs("judging the cofactor"),
       .engine = context.engineFor(exponent, CheckedPower::needs(power.steps)),
@@ -28,7 +28,7 @@ PrpResult judgePrp(const Context& context, u32 exponent, const std::vector<mpz_c
       .caution = caution,
       .firstCheck = 0,
   };
-  const SharedSnapshot expected = context.runner.run(stage).state;
+  const SharedSnapshot expected = context.runner.run(phase).state;
   result.probablePrime = reduce((result.residue - expected->value("residue")) * product, exponent) == 0;
   return result;
 }

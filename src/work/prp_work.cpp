@@ -12,12 +12,13 @@ namespace nightjar {
 Outcome runPrp(const Context& context, const Task& task) {
   const u32 exponent = task.exponent;
   const Options& options = context.options;
-  PointStore points({context.temporaryFolder(exponent), context.folder(exponent)}, exponent, options.proofPower);
+  PointStore points(context.log, {context.temporaryFolder(exponent), context.folder(exponent)}, exponent,
+                    options.proofPower);
 
   std::optional<ProofPoints> writer;
-  const Stage stage{
+  const Phase phase{
       .exponent = exponent,
-      .store = checkpointsWithImports(context, exponent, Layout::prp),
+      .store = checkpointsWithImports(context, exponent, OwlHeader::prp),
       .engine = context.engineFor(exponent, Prp::needs(exponent)),
       .job =
           [&](Engine* engine, const Snapshot* from) {
@@ -29,7 +30,7 @@ Outcome runPrp(const Context& context, const Task& task) {
           },
       .iterations = true,
   };
-  const StageEnd end = context.runner.run(stage);
+  const PhaseEnd end = context.runner.run(phase);
 
   PrpResult result = judgePrp(context, exponent, task.knownFactors, end.state->value("residue"), end.caution);
   result.gerbiczErrors = end.state->errors;
@@ -37,7 +38,7 @@ Outcome runPrp(const Context& context, const Task& task) {
   const fs::path scratch = context.temporaryFolder(exponent) / "proof-build";
   result.proof = makeProof(context, task, end, points, scratch);
 
-  Outcome outcome{.results = {{exponent, end.state->words, std::move(result)}}, .leftovers = stage.store->files()};
+  Outcome outcome{.results = {{exponent, end.state->words, std::move(result)}}, .leftovers = phase.store->files()};
   outcome.leftovers.push_back(scratch);
   if (!options.keepProofPoints) std::ranges::move(points.files(), std::back_inserter(outcome.leftovers));
   return outcome;

@@ -1,7 +1,6 @@
 #include "work/tf_work.h"
 
-#include "base/log.h"
-#include "math/pm1/bounds.h"
+#include "run/measure.h"
 #include "tf/trial_factoring.h"
 
 namespace nightjar {
@@ -53,7 +52,7 @@ Outcome runTf(const Context& context, const Task& task) {
   const u32 exponent = task.exponent;
   const FactorRange range(exponent, task.bitLow, task.bitHigh);
   std::optional<TfMethod> method;
-  const Stage stage{
+  const Phase phase{
       .exponent = exponent,
       .describe =
           [&](const Pace& pace) {
@@ -69,12 +68,12 @@ Outcome runTf(const Context& context, const Task& task) {
             if (!method) method = fastestMethod(*context.device, range.reached(range.steps()).level);
             return std::make_unique<TrialFactoring>(
                 *context.device, *method, range, context.options.tfStop, from,
-                [exponent](const mpz_class& factor) { log("{} has the factor {}", exponent, factor.get_str()); });
+                [&](const mpz_class& factor) { context.log("{} has the factor {}", exponent, factor.get_str()); });
           },
       .firstCheck = 0,
   };
-  const SharedSnapshot last = context.runner.run(stage).state;
-  return {.results = tfResults(task, range, *last), .leftovers = stage.store->files()};
+  const SharedSnapshot last = context.runner.run(phase).state;
+  return {.results = tfResults(task, range, *last), .leftovers = phase.store->files()};
 }
 
 double measureTfSpeed(const Context& context, u32 exponent, u32 bits, double seconds) {
@@ -82,13 +81,6 @@ double measureTfSpeed(const Context& context, u32 exponent, u32 bits, double sec
   const double speed = speedOf(*context.device, fastestMethod(*context.device, level), level, seconds);
   if (speed == 0) throw Error(Status::hardware, "trial factoring of M{} failed its self-test", exponent);
   return speed;
-}
-
-std::vector<Figure> measureTf(const Context& context, u32 exponent) {
-  if (exponent < minFactorExponent) return {};
-  const auto bits = static_cast<u32>(usualTfBits(exponent));
-  return {{"tf-bits", "TF bits", static_cast<double>(bits)},
-          {"tf-ghz-days-per-day", "GHz-d/day", measureTfSpeed(context, exponent, bits, 1)}};
 }
 
 }  // namespace nightjar

@@ -1,7 +1,7 @@
 // Trial factoring, from its task to its results.
 #pragma once
 
-#include "work/bench.h"
+#include "work/context.h"
 
 namespace nightjar {
 
@@ -9,8 +9,5 @@ Outcome runTf(const Context& context, const Task& task);
 
 // The speed of this device at that level, in GHz-days a day, from a sample of about that many seconds.
 double measureTfSpeed(const Context& context, u32 exponent, u32 bits, double seconds);
-
-// For -bench: the speed at the level where GIMPS usually ends.
-std::vector<Figure> measureTf(const Context& context, u32 exponent);
 
 }  // namespace nightjar

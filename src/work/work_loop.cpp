@@ -35,9 +35,9 @@ void logVerdict(const Result& result) {
 
 class WorkLoop {
  public:
-  WorkLoop(WorkQueue& queue, const Options& options, EngineSource& engines, Device* device)
+  WorkLoop(WorkQueue& queue, const Options& options, Background& background, EngineSource& engines, Device* device)
       : queue_(queue),
-        runner_({options.iterations, options.logEvery, stopRequested, [this] { tend(); }}),
+        runner_(processLog(), processStop(), background, {options.iterations, options.logEvery, [this] { tend(); }}),
         context_{options,
                  processLog(),
                  processStop(),
@@ -131,8 +131,9 @@ QueueSettings queueSettings(const Options& options) {
           .only = options.command == Options::Command::hunt ? firstTaskOfHunt(*options.task) : options.task};
 }
 
-Status workThrough(WorkQueue& queue, const Options& options, EngineSource& engines, Device* device) {
-  const Status status = WorkLoop(queue, options, engines, device).run();
+Status workThrough(WorkQueue& queue, const Options& options, Background& background, EngineSource& engines,
+                   Device* device) {
+  const Status status = WorkLoop(queue, options, background, engines, device).run();
   queue.close();
   return status;
 }

@@ -11,6 +11,7 @@ QueueSettings queueSettings(const Options& options);
 
 // Returns when the queue is empty, or after a signal or -iters. The status is that of a task that had to be passed
 // over, if there was one.
-Status workThrough(WorkQueue& queue, const Options& options, EngineSource& engines, Device* device);
+Status workThrough(WorkQueue& queue, const Options& options, Background& background, EngineSource& engines,
+                   Device* device);
 
 }  // namespace nightjar

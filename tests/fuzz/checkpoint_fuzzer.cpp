@@ -9,18 +9,18 @@
 namespace nightjar {
 namespace {
 
-void tryCheckpoint(std::string_view bytes, Layout layout) {
+void tryCheckpoint(std::string_view bytes, OwlHeader header) {
   constexpr u32 exponent = 521;
   std::string again;
   try {
-    const std::optional<Snapshot> state = decodeCheckpoint(bytes, exponent, layout);
+    const std::optional<Snapshot> state = decodeCheckpoint(bytes, exponent, header);
     if (!state) return;
-    again = checkpointBytes(*state, exponent, layout);
+    again = checkpointBytes(*state, exponent, header);
   } catch (const Error&) {
     return;
   }
-  const std::optional<Snapshot> reread = decodeCheckpoint(again, exponent, layout);
-  if (!reread || checkpointBytes(*reread, exponent, layout) != again) std::abort();
+  const std::optional<Snapshot> reread = decodeCheckpoint(again, exponent, header);
+  if (!reread || checkpointBytes(*reread, exponent, header) != again) std::abort();
 }
 
 }  // namespace
@@ -30,9 +30,9 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   using namespace nightjar;
   const std::string_view bytes(data, size);
   const std::string sealed = std::string(bytes) + toBytes(crc32(bytes), sizeof(u32));
-  for (const Layout layout : {Layout::plain, Layout::prp, Layout::ll}) {
-    tryCheckpoint(bytes, layout);
-    tryCheckpoint(sealed, layout);
+  for (const OwlHeader header : {OwlHeader::none, OwlHeader::prp, OwlHeader::ll}) {
+    tryCheckpoint(bytes, header);
+    tryCheckpoint(sealed, header);
   }
   return 0;
 }

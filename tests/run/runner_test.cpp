@@ -73,8 +73,7 @@ class RunnerTest : public testing::Test {
   }
 
   SharedSnapshot run(RunnerOptions options = {}) {
-    options.stopRequested = [this] { return stop; };
-    return Runner(std::move(options)).run(stage).state;
+    return Runner(processLog(), stop, background, std::move(options)).run(phase).state;
   }
 
   Status failure(RunnerOptions options = {}) {
@@ -87,18 +86,21 @@ class RunnerTest : public testing::Test {
   }
 
   void stopAtProduct(u64 product) {
-    faults.onProducts = [this, product](u64 products) { stop = stop || products == product; };
+    faults.onProducts = [this, product](u64 products) {
+      if (products == product) stop.request();
+    };
   }
 
   LogCapture log;
   ScratchFolder folder;
   Faults faults;
-  bool stop = false;
+  Stop stop;
+  Background background;
   std::vector<Caution> cautions;
   std::function<void(FaultyEngine&, const Caution&)> tamper;
-  std::shared_ptr<FillingStore> store =
-      std::make_shared<FillingStore>(openCheckpoints({folder / "523", exponent, "prp", Layout::prp}, 0));
-  Stage stage{
+  std::shared_ptr<FillingStore> store = std::make_shared<FillingStore>(
+      openCheckpoints(processLog(), {folder / "523", exponent, "prp", OwlHeader::prp}, 0));
+  Phase phase{
       .exponent = exponent,
       .store = store,
       .engine = [this](const Caution& caution) { return makeEngine(caution); },
@@ -155,7 +157,7 @@ TEST_F(RunnerTest, AStopSavesWhereItIsAndTheErrorCountSurvives) {
   EXPECT_THROW(run(), Stopped);
   EXPECT_LT(faults.products, 900);
   EXPECT_GT(store->newest()->position, 500);
-  stop = false;
+  stop.withdraw();
   const SharedSnapshot last = run();
   EXPECT_EQ(last->value("residue"), expected());
   EXPECT_EQ(last->errors, 1);
@@ -233,13 +235,13 @@ TEST_F(RunnerTest, AFullDiskStopsNoWorkButIsNamedAtAStop) {
 }
 
 TEST_F(RunnerTest, AFolderThatCannotBeWrittenIsFoundBeforeAnyWork) {
-  stage.store = openCheckpoints({"/proc/523", exponent, "prp", Layout::prp}, 0);
+  phase.store = openCheckpoints(processLog(), {"/proc/523", exponent, "prp", OwlHeader::prp}, 0);
   EXPECT_EQ(failure(), Status::disk);
   EXPECT_EQ(faults.products, 0);
 }
 
 TEST_F(RunnerTest, ACancelledStageHasNoState) {
-  stage.cancelled = [this] { return faults.products > 300; };
+  phase.cancelled = [this] { return faults.products > 300; };
   EXPECT_EQ(run(), nullptr);
   EXPECT_LT(faults.products, 500);
 }
@@ -247,19 +249,19 @@ TEST_F(RunnerTest, ACancelledStageHasNoState) {
 TEST_F(RunnerTest, AnAuditCatchesAnErrorWhereverItFalls) {
   for (const u64 at : {1U, 450U, 1000U}) {
     u64 wrongAt = at;
-    stage = {.exponent = exponent,
-             .store = openCheckpoints({folder / std::to_string(at), exponent, "sum"}, 0),
+    phase = {.exponent = exponent,
+             .store = openCheckpoints(processLog(), {folder / std::to_string(at), exponent, "sum"}, 0),
              .job = [&](Engine*, const Snapshot* from) { return std::make_unique<AuditedSum>(from, wrongAt); },
              .firstCheck = 100,
              .iterations = true};
     if (at > 500) {
       EXPECT_THROW(run({.iters = 500}), Stopped);
-      EXPECT_TRUE(stage.store->newest()->verified);
+      EXPECT_TRUE(phase.store->newest()->verified);
     }
     const SharedSnapshot last = run();
     EXPECT_EQ(last->counter("sum"), 500500);
     EXPECT_EQ(last->errors, 1);
-    EXPECT_TRUE(stage.store->newest()->finished);
+    EXPECT_TRUE(phase.store->newest()->finished);
   }
 }
 

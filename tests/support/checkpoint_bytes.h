@@ -5,9 +5,9 @@
 
 namespace nightjar {
 
-inline std::string checkpointBytes(const Snapshot& state, u32 exponent, Layout layout) {
+inline std::string checkpointBytes(const Snapshot& state, u32 exponent, OwlHeader header) {
   std::string bytes;
-  encodeCheckpoint(state, exponent, layout, [&](std::string_view part) { bytes += part; });
+  encodeCheckpoint(state, exponent, header, [&](std::string_view part) { bytes += part; });
   return bytes;
 }
 

@@ -20,7 +20,8 @@ class JobFolder : public ScratchFolder {
 
   Status work(EngineSource& engines) const {
     WorkQueue queue(queueSettings(options));
-    return workThrough(queue, options, engines, nullptr);
+    Background background;
+    return workThrough(queue, options, background, engines, nullptr);
   }
 
   std::vector<nlohmann::json> results() const {

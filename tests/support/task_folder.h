@@ -20,8 +20,12 @@ class TaskFolder : public testing::Test {
   // Each call is like a new start of the program.
   template <class Action>
   auto inContext(Action action, u64 iterations = 0) {
-    Runner runner({.iters = iterations, .stopRequested = [this] { return engines.faults.products >= stopAtProduct; }});
-    return action(Context{options, processLog(), processStop(), runner, engines, nullptr, folder / "proof",
+    Stop stop;
+    engines.faults.onProducts = [&](u64 products) {
+      if (products >= stopAtProduct) stop.request();
+    };
+    Runner runner(processLog(), stop, background, {.iters = iterations});
+    return action(Context{options, processLog(), stop, runner, *source, nullptr, folder / "proof",
                           [this](u32 exponent) { return folder / fmt::format("M{}.cert", exponent); }});
   }
 
@@ -62,6 +66,8 @@ class TaskFolder : public testing::Test {
   ScratchFolder folder = quickFolder();
   Options options;
   FaultyEngineSource engines;
+  EngineSource* source = &engines;  // a test may put another in its place
+  Background background;
   u64 stopAtProduct = Faults::never;
 };
 

@@ -2,14 +2,12 @@
 
 #include <gmock/gmock.h>
 
-#include "base/embedded.h"
 #include "math/pm1/power_smooth.h"
+#include "store/pm1_files.h"
 #include "support/expect_error.h"
 #include "support/job_folder.h"
 #include "support/reference.h"
 #include "support/task_folder.h"
-#include "work/pm1_files.h"
-#include "work/pm1_list.h"
 
 namespace nightjar {
 namespace {
@@ -69,30 +67,11 @@ class Pm1Work : public TaskFolder {
     return engines.faults.products - before;
   }
 
+  Pm1Files files() const { return {processLog(), folder / "3697", pm1Exponent}; }
   void startOver() { removePath(folder / std::to_string(pm1Exponent)); }
 };
 
 }  // namespace
-
-TEST_F(Pm1Work, FindsTheListedFactorsByEachMethodAndWithOneBuffer) {
-  std::vector<Pm1Case> cases = parsePm1List(embeddedFile("test-pm1/pm1-small.csv"), "small");
-  std::erase_if(cases, [](const Pm1Case& row) { return row.exponent > 10'000; });
-  for (const auto& [method, bytes] :
-       {std::pair{Stage2Method::paired, 1U << 30}, {Stage2Method::poly, 1U << 30}, {Stage2Method::paired, 9900U}}) {
-    options.stage2 = method;
-    limitMemory(bytes);
-    std::size_t reported = 0;
-    inContext([&](const Context& context) {
-      runPm1List(context, cases, [&](const Pm1Case& row, const std::string& miss) {
-        EXPECT_EQ(row.exponent, cases.at(reported++).exponent);
-        EXPECT_EQ(miss, "") << row.exponent;
-      });
-    });
-    EXPECT_EQ(reported, 20);
-  }
-  EXPECT_TRUE(logged.has("P2 plan: poly") && logged.has(" 1 buffers"));
-  EXPECT_TRUE(allFiles().empty());
-}
 
 TEST_F(Pm1Work, Stage1FindsAFactorAtItsBoundAndNotBelowAndThenReportsNoB2) {
   EXPECT_TRUE(finish<Pm1Result>(pminus1(462, 462, 2017)).factors.empty());
@@ -103,10 +82,8 @@ TEST_F(Pm1Work, Stage1FindsAFactorAtItsBoundAndNotBelowAndThenReportsNoB2) {
 
 TEST_F(Pm1Work, AFactorFromStage1CancelsALongStage2) {
   SlowSource slow;
-  Runner runner;
-  const Outcome outcome =
-      runPm1({options, processLog(), processStop(), runner, slow}, pminus1(463, 30'000'000, 2017)).get();
-  const auto result = std::get<Pm1Result>(outcome.results.at(0).details);
+  source = &slow;
+  const auto result = finish<Pm1Result>(pminus1(463, 30'000'000, 2017));
   EXPECT_EQ(result.factors, Factors{9338711});
   EXPECT_EQ(result.b2, 463);
   EXPECT_FALSE(logged.has("100.00%, "));
@@ -124,7 +101,7 @@ TEST_F(Pm1Work, LargerBoundsExtendWhatWasKept) {
   EXPECT_TRUE(finish<Pm1Result>(pminus1(300, 300)).factors.empty());
   EXPECT_LT(productsOf([&] { finish<Pm1Result>(pminus1(379, 379)); }), 300);
   const mpz_class x = powerMod(3, 2 * pm1Exponent * powerSmooth(379), pm1Exponent);
-  EXPECT_TRUE(inContext([](const Context& context) { return Pm1Files(context, pm1Exponent).kept(379)->x; }) == x);
+  EXPECT_TRUE(files().kept(379).value().x == x);
 
   const u64 most = productsOf([&] { EXPECT_TRUE(finish<Pm1Result>(pminus1(379, 6000)).factors.empty()); });
   EXPECT_LT(productsOf([&] { expectFactor(); }), most / 2);
@@ -203,9 +180,7 @@ TEST_F(Pm1Work, AStage2InHandIsNotDroppedForLackOfMemory) {
 
 TEST_F(Pm1Work, AJobForStage1AloneLeavesAStage2InHand) {
   const Task both = pminus1(379, 6689);
-  const auto inHand = [&] {
-    return inContext([](const Context& context) { return Pm1Files(context, pm1Exponent).hasStage2Checkpoints(); });
-  };
+  const auto inHand = [&] { return files().hasStage2Checkpoints(); };
   stopAfter(1200, both);
   ASSERT_TRUE(inHand());
   EXPECT_TRUE(finish<Pm1Result>(pminus1(379, 379)).factors.empty());
@@ -216,11 +191,11 @@ TEST_F(Pm1Work, AJobForStage1AloneLeavesAStage2InHand) {
 
 TEST_F(Pm1Work, AFailedAllocationLeadsToASmallerPlan) {
   GrudgingSource grudging;
-  Runner runner;
+  source = &grudging;
   const auto attempt = [&](u32 mostSpectra) {
     startOver();
     grudging.mostSpectra = mostSpectra;
-    return runPm1({options, processLog(), processStop(), runner, grudging}, pminus1(379, 6689)).get();
+    return run(pminus1(379, 6689));
   };
   for (const u32 most : {3U, 4U, 7U}) {
     EXPECT_THAT(std::get<Pm1Result>(attempt(most).results.at(0).details).factors, testing::Contains(pm1Factor));
@@ -239,7 +214,7 @@ TEST_F(Pm1Work, B2StartSkipsPrimesForThisRunOnly) {
 TEST_F(Pm1Work, ChosenBoundsSurviveAChangeOfMemory) {
   const Task task{.kind = Task::Kind::pfactor, .exponent = pm1Exponent, .tfBits = 30, .testsSaved = 100};
   stopAfter(50, task);
-  const u64 b1 = inContext([](const Context& context) { return Pm1Files(context, pm1Exponent).unfinishedB1s().at(0); });
+  const u64 b1 = files().unfinishedB1s().at(0);
   limitMemory(8 * pm1SpectrumBytes);
   EXPECT_EQ(finish<Pm1Result>(task).b1, b1);
   EXPECT_TRUE(logged.has("resumes at") && logged.has("% chance of a factor"));
@@ -274,21 +249,6 @@ TEST(Pm1Queue, AFactorEndsATestAndNoFactorLeadsToIt) {
   EXPECT_THAT(results, testing::ElementsAre("1277 PM1 NF true", "1277 PRP-3 C false", "3697 PM1 F true",
                                             "3697 PM1 NF true", "521 LL P false", "521 PM1 NF true"));
   EXPECT_EQ(folder.text("worktodo.txt"), "");
-}
-
-TEST(Pm1List, ReadsWhatSpreadsheetsSaveAndNamesABadLine) {
-  const auto cases =
-      parsePm1List("\xEF\xBB\xBF\"Exponent\";factor;B1;B2\r\n# note\r\n;;;\r\n 29 ;\"233\";04;0;1;long run", "f");
-  ASSERT_EQ(cases.size(), 1);
-  EXPECT_TRUE(cases[0].exponent == 29 && cases[0].factor == 233 && cases[0].longRun);
-  EXPECT_EQ(cases[0].bounds, (Bounds{4, 4}));
-  expectError(Status::usage, "f, line 2: the factor is", [] { parsePm1List("\n29,2.33E+2,4,4", "f"); });
-  expectError(Status::usage, "line 1: B2 is", [] { parsePm1List("29,233,4", "f"); });
-  expectError(Status::usage, "f, line 2", [] { parsePm1List("29,233,4,4\n#VALUE!,233,4,4", "f"); });
-  expectError(Status::usage, "out of range", [] { parsePm1List("4294967325,233,4,4", "f"); });
-  expectError(Status::usage, "prime", [] { parsePm1List("28,29,4,4", "f"); });
-  expectError(Status::usage, "no cases", [] { parsePm1List("exponent,factor,b1,b2\n", "f"); });
-  EXPECT_EQ(parsePm1List(embeddedFile("test-pm1/pm1-large.csv"), "large").size(), 120);
 }
 
 }  // namespace nightjar

@@ -104,7 +104,7 @@ TEST_F(ProofWork, WithoutTheFirstPointThereIsOnlyTheResult) {
 TEST_F(ProofWork, APointThatIsWholeButWrongLowersThePower) {
   runOnly(prime, 8000);
   writeCheckpoint(folder / "9941/proof/2486.point", {.position = 2486, .values = {{"residue", 5}}}, 9941,
-                  Layout::plain);
+                  OwlHeader::none);
   expectProofOfPower(1);
 }
 
@@ -168,10 +168,8 @@ TEST_F(ProofWork, AStopAnywhereInTheBuildLosesNothing) {
 
 TEST_F(ProofWork, TheMemoryOfTheTestIsEnoughForItsProof) {
   GmpEngineSource tight(engines.estimate(9941, Prp::needs(9941), {}).bytes);
-  Runner runner;
-  const Outcome outcome =
-      runTask({options, processLog(), processStop(), runner, tight, nullptr, folder / "proof"}, prime).get();
-  EXPECT_EQ(std::get<PrpResult>(outcome.results.at(0).details).proof.value().md5, "0855fb05e8cd23471f199dbe92b11c44");
+  source = &tight;
+  EXPECT_EQ(finish<PrpResult>(prime).proof.value().md5, "0855fb05e8cd23471f199dbe92b11c44");
 }
 
 TEST_F(ProofWork, StoredPointsAndCheckpointsOfTheBuildStillOpen) {
@@ -212,7 +210,8 @@ TEST_F(ProofWork, AFaultDoesNotCondemnASoundProof) {
 
 TEST_F(ProofWork, ThePowerFitsTheFreeSpace) {
   const auto powerWith = [&](u64 freeBytes) {
-    PointStore points({folder / "136279841"}, 136279841, std::nullopt, [=](const fs::path&) { return freeBytes; });
+    PointStore points(processLog(), {folder / "136279841"}, 136279841, std::nullopt,
+                      [=](const fs::path&) { return freeBytes; });
     points.plan(0);
     return points.power();
   };
@@ -224,9 +223,9 @@ TEST_F(ProofWork, ThePowerFitsTheFreeSpace) {
 
 TEST_F(ProofWork, ADiskThatFillsUpCostsTheHighestLevel) {
   u64 freeBytes = 1'000'000;
-  PointStore points({folder / "9941"}, 9941, std::nullopt, [&](const fs::path&) { return freeBytes; });
+  PointStore points(processLog(), {folder / "9941"}, 9941, std::nullopt, [&](const fs::path&) { return freeBytes; });
   points.plan(0);
-  Worker disk;
+  ChoreThread disk;
   const ProofPoints writer = points.writer(disk);
   writer.keep(1243, prpTerm(9941, 1243));
   disk.drain();

@@ -14,7 +14,7 @@ class TfWork : public TaskFolder {
   // Works through the queue, and returns a line for each result so far.
   std::vector<std::string> results() {
     WorkQueue queue(queueSettings(options));
-    EXPECT_EQ(workThrough(queue, options, engines, device.get()), Status::ok);
+    EXPECT_EQ(workThrough(queue, options, background, engines, device.get()), Status::ok);
     std::vector<std::string> lines;
     std::istringstream text(readFileIfPresent(folder / "results.txt", 1 << 20).value_or(""));
     for (std::string line; std::getline(text, line);) {

@@ -17,10 +17,13 @@ struct Figure {
 
 using Measure = std::vector<Figure> (*)(const Context& context, u32 exponent);
 
-// Advances the job for about that long, or to its end. `wait` returns once the device has caught up.
-double measureSecondsPerStep(Job& job, double seconds, const std::function<void()>& wait);
-
 // Length, time an iteration with checks at their usual spacing, round-off and device memory.
 std::vector<Figure> measurePrp(const Context& context, u32 exponent);
+
+// The time of a bit of stage 1, with the upkeep of its check, and of a product of the paired stage 2.
+std::vector<Figure> measurePm1(const Context& context, u32 exponent);
+
+// The speed of trial factoring at the level where GIMPS usually ends.
+std::vector<Figure> measureTf(const Context& context, u32 exponent);
 
 }  // namespace nightjar

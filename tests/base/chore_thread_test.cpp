@@ -1,4 +1,4 @@
-#include "base/worker.h"
+#include "base/chore_thread.h"
 
 #include <gtest/gtest.h>
 
@@ -8,9 +8,9 @@
 
 namespace nightjar {
 
-TEST(Worker, KeepsTheOrderAndReportsAFailureOnceWithoutDroppingLaterChores) {
+TEST(ChoreThread, KeepsTheOrderAndReportsAFailureOnceWithoutDroppingLaterChores) {
   std::vector<int> seen;
-  Worker worker;
+  ChoreThread worker;
   for (int i = 0; i < 100; ++i) {
     worker.post([&seen, i] {
       seen.push_back(i);

@@ -4,7 +4,7 @@
 //   <p>-<B1>.pm1                                          what stays, for a later run with larger bounds to build on
 #pragma once
 
-#include "work/context.h"
+#include "store/checkpoint_store.h"
 
 namespace nightjar {
 
@@ -16,10 +16,9 @@ struct Pm1Kept {
   u32 words = 0;
 };
 
-// May be copied to another thread, and outlives the context.
 class Pm1Files {
  public:
-  Pm1Files(const Context& context, u32 exponent);
+  Pm1Files(Log& log, fs::path folder, u32 exponent, u32 generations = 0);
 
   // The one with the largest B1 up to this.
   std::optional<Pm1Kept> kept(u64 mostB1) const;
@@ -27,12 +26,13 @@ class Pm1Files {
   // A failure is only logged: the checkpoints serve this run, and a later one can start over.
   void keep(const Pm1Kept& kept) const;
 
-  std::shared_ptr<CheckpointStore> checkpoints(u64 b1, std::string_view stage) const;
+  std::shared_ptr<CheckpointStore> checkpoints(u64 b1, std::string_view phase) const;
   std::vector<fs::path> leftovers(u64 b1, bool stage2Too) const;
   std::vector<u64> unfinishedB1s() const;
   bool hasStage2Checkpoints() const;
 
  private:
+  Log& log;
   fs::path folder_;
   u32 exponent_;
   u32 generations_;

@@ -1,12 +1,12 @@
-#include "base/worker.h"
+#include "base/chore_thread.h"
 
 #include <utility>
 
 namespace nightjar {
 
-Worker::Worker() : thread_([this] { serve(); }) {}
+ChoreThread::ChoreThread() : thread_([this] { serve(); }) {}
 
-Worker::~Worker() {
+ChoreThread::~ChoreThread() {
   {
     const std::scoped_lock lock(mutex_);
     closing_ = true;
@@ -15,7 +15,7 @@ Worker::~Worker() {
   thread_.join();
 }
 
-void Worker::post(std::function<void()> chore) {
+void ChoreThread::post(std::function<void()> chore) {
   constexpr std::size_t mostQueued = 4;
   std::unique_lock lock(mutex_);
   changed_.wait(lock, [&] { return chores_.size() < mostQueued; });
@@ -23,13 +23,13 @@ void Worker::post(std::function<void()> chore) {
   changed_.notify_all();
 }
 
-void Worker::drain() {
+void ChoreThread::drain() {
   std::unique_lock lock(mutex_);
   changed_.wait(lock, [&] { return chores_.empty(); });
   if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
 }
 
-void Worker::serve() {
+void ChoreThread::serve() {
   std::unique_lock lock(mutex_);
   for (;;) {
     changed_.wait(lock, [&] { return closing_ || !chores_.empty(); });

@@ -1,9 +1,8 @@
-#include "work/pm1_files.h"
+#include "store/pm1_files.h"
 
 #include <algorithm>
 #include <charconv>
 
-#include "base/log.h"
 #include "math/mersenne.h"
 
 namespace nightjar {
@@ -25,17 +24,17 @@ bool isOfStage2(const fs::path& file) {
   return b1OfCheckpoint(file) != 0 && file.extension().string().find("-stage2") != std::string::npos;
 }
 
-std::shared_ptr<CheckpointStore> keptStore(const fs::path& folder, u32 exponent) {
-  return openCheckpoints({folder, exponent, "pm1"}, 1);
+std::shared_ptr<CheckpointStore> keptStore(Log& log, const fs::path& folder, u32 exponent) {
+  return openCheckpoints(log, {folder, exponent, "pm1"}, 1);
 }
 
 }  // namespace
 
-Pm1Files::Pm1Files(const Context& context, u32 exponent)
-    : folder_(context.folder(exponent)), exponent_(exponent), generations_(context.options.checkpointsKept) {}
+Pm1Files::Pm1Files(Log& log, fs::path folder, u32 exponent, u32 generations)
+    : log(log), folder_(std::move(folder)), exponent_(exponent), generations_(generations) {}
 
 std::optional<Pm1Kept> Pm1Files::kept(u64 mostB1) const {
-  const SharedSnapshot state = keptStore(folder_, exponent_)->load(mostB1 + 1);
+  const SharedSnapshot state = keptStore(log, folder_, exponent_)->load(mostB1 + 1);
   if (!state) return std::nullopt;
   return Pm1Kept{state->position, state->counter("b2"), state->value("residue"), state->value("found"), state->words};
 }
@@ -46,14 +45,14 @@ void Pm1Files::keep(const Pm1Kept& kept) const {
   state.values["residue"] = kept.x;
   state.values["found"] = kept.found;
   try {
-    keptStore(folder_, exponent_)->save(state);
+    keptStore(log, folder_, exponent_)->save(state);
   } catch (const Error& error) {
     log("{} cannot keep its P-1 for later runs: {}", exponent_, error.what());
   }
 }
 
-std::shared_ptr<CheckpointStore> Pm1Files::checkpoints(u64 b1, std::string_view stage) const {
-  return openCheckpoints({folder_, exponent_, fmt::format("{}{}-{}", pm1Prefix, b1, stage)}, generations_);
+std::shared_ptr<CheckpointStore> Pm1Files::checkpoints(u64 b1, std::string_view phase) const {
+  return openCheckpoints(log, {folder_, exponent_, fmt::format("{}{}-{}", pm1Prefix, b1, phase)}, generations_);
 }
 
 std::vector<fs::path> Pm1Files::leftovers(u64 b1, bool stage2Too) const {

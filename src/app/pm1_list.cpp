@@ -1,4 +1,4 @@
-#include "work/pm1_list.h"
+#include "app/pm1_list.h"
 
 #include <algorithm>
 #include <deque>
@@ -88,7 +88,7 @@ void runPm1List(const Context& context, const std::vector<Pm1Case>& cases,
   struct Running {
     const Pm1Case& row;
     ScratchFolder folder;
-    PendingOutcome outcome;  // not valid if the case could not run
+    std::optional<PendingOutcome> outcome;  // empty if the case could not run
     std::string miss;
 
     explicit Running(const Pm1Case& row) : row(row) {}
@@ -97,10 +97,10 @@ void runPm1List(const Context& context, const std::vector<Pm1Case>& cases,
   const auto reportDownTo = [&](std::size_t most) {
     for (; !running.empty(); running.pop_front()) {
       Running& first = running.front();
-      if (first.outcome.valid()) {
-        if (running.size() <= most && !isReady(first.outcome)) return;
-        context.runner.await(first.outcome);
-        first.miss = judgeOutcome(first.row, first.outcome.get());
+      if (first.outcome) {
+        if (running.size() <= most && !isReady(*first.outcome)) return;
+        context.runner.await(*first.outcome);
+        first.miss = judgeOutcome(first.row, first.outcome->get());
       }
       report(first.row, first.miss);
     }

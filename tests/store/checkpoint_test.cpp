@@ -7,7 +7,7 @@
 #include "engine/gmp_engine.h"
 #include "math/bytes.h"
 #include "math/mersenne.h"
-#include "run/runner.h"
+#include "store/checkpoint_store.h"
 #include "support/checkpoint_bytes.h"
 #include "support/log_capture.h"
 #include "support/reference.h"
@@ -29,9 +29,9 @@ auto fieldsOf(const Snapshot& s) {
 }
 
 // Cut exactly after the body, a file cannot be told from PRPLL's; it is then ignored rather than refused.
-bool isAccepted(std::string_view bytes, u32 exponent, Layout layout) {
+bool isAccepted(std::string_view bytes, u32 exponent, OwlHeader header) {
   try {
-    return decodeCheckpoint(bytes, exponent, layout).has_value();
+    return decodeCheckpoint(bytes, exponent, header).has_value();
   } catch (const Error&) {
     return false;
   }
@@ -40,7 +40,7 @@ bool isAccepted(std::string_view bytes, u32 exponent, Layout layout) {
 class CheckpointStoreTest : public testing::Test {
  protected:
   std::shared_ptr<CheckpointStore> open(u32 generations = 0) const {
-    return openCheckpoints({folder.path(), 521, "prp", Layout::prp}, generations);
+    return openCheckpoints(processLog(), {folder.path(), 521, "prp", OwlHeader::prp}, generations);
   }
   fs::path file(u64 position, std::string_view suffix = "") const {
     return folder / fmt::format("521-{:09}.prp{}", position, suffix);
@@ -52,14 +52,16 @@ class CheckpointStoreTest : public testing::Test {
       open()->save(state);
     }
   }
-  SharedSnapshot finishTest() const {
-    return Runner()
-        .run({.exponent = 521,
-              .store = open(),
-              .engine = [](const Caution&) { return std::make_unique<GmpEngine>(521, Prp::needs(0)); },
-              .job = [](Engine* engine,
-                        const Snapshot* from) { return std::make_unique<Prp>(*engine, 0, ProofPoints{}, from); }})
-        .state;
+  // M521 is prime, so a test that goes on from a sound state ends with 9.
+  void expectToResumeAt(u64 position) const {
+    const SharedSnapshot from = open()->newest();
+    EXPECT_EQ(from->position, position);
+    GmpEngine engine(521, Prp::needs(0));
+    Prp job(engine, 0, {}, from.get());
+    job.advance(521);
+    const Check last = job.check({});
+    EXPECT_EQ(last.verdict, Verdict::verified);
+    EXPECT_EQ(last.state.value("residue"), 9);
   }
 
   LogCapture log;
@@ -77,9 +79,9 @@ TEST(CheckpointFile, BeginsAsPrpllWouldWriteIt) {
   const std::string expected =
       fmt::format("OWL PRP 13 N=1*2^1009-1 k=600 block=200 res64={:016x} err=2 time=12.500000\n", res64(x(600))) +
       toBytes(crc32(words), 4) + words;
-  EXPECT_TRUE(checkpointBytes(state, 1009, Layout::prp).starts_with(expected));
-  EXPECT_TRUE(checkpointBytes(state, 1009, Layout::ll).starts_with("OWL LL 13 N=1*2^1009-1 k=600 time=12.500000\n"));
-  EXPECT_EQ(decodeCheckpoint(expected, 1009, Layout::prp).has_value(), false);
+  EXPECT_TRUE(checkpointBytes(state, 1009, OwlHeader::prp).starts_with(expected));
+  EXPECT_TRUE(checkpointBytes(state, 1009, OwlHeader::ll).starts_with("OWL LL 13 N=1*2^1009-1 k=600 time=12.500000\n"));
+  EXPECT_EQ(decodeCheckpoint(expected, 1009, OwlHeader::prp).has_value(), false);
 }
 
 TEST(CheckpointFile, RandomSnapshotsComeBackWhole) {
@@ -87,27 +89,27 @@ TEST(CheckpointFile, RandomSnapshotsComeBackWhole) {
   gmp_randclass bits(gmp_randinit_default);
   for (int round = 0; round < 300; ++round) {
     const auto exponent = static_cast<u32>(3 + random() % 300);
-    const auto layout = static_cast<Layout>(round % 3);
+    const auto header = static_cast<OwlHeader>(round % 3);
     Snapshot state{random(), random(), {{"block", random()}}, {}, round % 2 == 0, round % 5 == 0,
                    7,        512,      0.125 * round};
     for (const char* name : {"residue", "product", "other"}) state.values[name] = bits.get_z_bits(random() % exponent);
     for (u64 i = random() % 4; i > 0; --i) state.counters[std::to_string(random())] = random();
-    const std::string bytes = checkpointBytes(state, exponent, layout);
-    EXPECT_EQ(fieldsOf(decodeCheckpoint(bytes, exponent, layout).value_or(Snapshot{})), fieldsOf(state));
-    EXPECT_FALSE(isAccepted(bytes, exponent + 1, layout));
+    const std::string bytes = checkpointBytes(state, exponent, header);
+    EXPECT_EQ(fieldsOf(decodeCheckpoint(bytes, exponent, header).value_or(Snapshot{})), fieldsOf(state));
+    EXPECT_FALSE(isAccepted(bytes, exponent + 1, header));
   }
 }
 
 TEST(CheckpointFile, EveryChangedBitAndEveryCutIsRefused) {
-  for (const Layout layout : {Layout::plain, Layout::prp, Layout::ll}) {
-    const std::string bytes = checkpointBytes(prpStateAt(127, 50, 10), 127, layout);
-    ASSERT_TRUE(isAccepted(bytes, 127, layout));
+  for (const OwlHeader header : {OwlHeader::none, OwlHeader::prp, OwlHeader::ll}) {
+    const std::string bytes = checkpointBytes(prpStateAt(127, 50, 10), 127, header);
+    ASSERT_TRUE(isAccepted(bytes, 127, header));
     for (std::size_t at = 0; at < bytes.size(); ++at) {
-      EXPECT_FALSE(isAccepted(bytes.substr(0, at), 127, layout)) << at;
+      EXPECT_FALSE(isAccepted(bytes.substr(0, at), 127, header)) << at;
       for (int bit = 0; bit < 8; ++bit) {
         std::string changed = bytes;
         changed[at] = static_cast<char>(changed[at] ^ (1 << bit));
-        EXPECT_FALSE(isAccepted(changed, 127, layout)) << at;
+        EXPECT_FALSE(isAccepted(changed, 127, header)) << at;
       }
     }
   }
@@ -117,8 +119,7 @@ TEST_F(CheckpointStoreTest, FallsBackThroughDamagedGenerationsAndKeepsThemAside)
   saveAll({100, 200, 300});
   fs::resize_file(file(300), 0);
   fs::resize_file(file(200), fs::file_size(file(200)) / 2);
-  EXPECT_EQ(finishTest()->value("residue"), 9);
-  EXPECT_TRUE(log.has("resumes at 100"));
+  expectToResumeAt(100);
   EXPECT_TRUE(pathExists(file(300, ".bad")) && pathExists(file(200, ".bad")));
 }
 
@@ -152,7 +153,7 @@ TEST_F(CheckpointStoreTest, LeavesOtherFilesAlone) {
 }
 
 TEST_F(CheckpointStoreTest, AFileOfALaterVersionIsNeitherUsedNorMoved) {
-  std::string bytes = checkpointBytes(prpStateAt(521, 100, 10), 521, Layout::prp);
+  std::string bytes = checkpointBytes(prpStateAt(521, 100, 10), 521, OwlHeader::prp);
   bytes[bytes.find("NIGHTJAR") + 8] = 2;
   bytes.resize(bytes.size() - 4);
   replaceFile(file(100), {bytes, toBytes(crc32(bytes), 4)});
@@ -162,10 +163,7 @@ TEST_F(CheckpointStoreTest, AFileOfALaterVersionIsNeitherUsedNorMoved) {
 
 TEST_F(CheckpointStoreTest, ResumesVersion1) {
   fs::copy_file(TEST_DATA "/checkpoints/521-000000255.prp", file(255));
-  const SharedSnapshot last = finishTest();
-  EXPECT_TRUE(log.has("resumes at 255"));
-  EXPECT_EQ(last->value("residue"), 9);
-  EXPECT_EQ(last->errors, 0);
+  expectToResumeAt(255);
 }
 
 }  // namespace nightjar

@@ -1,30 +1,41 @@
-#include "work/bench.h"
+#include "app/bench_figures.h"
 
 #include <algorithm>
 #include <cmath>
 
+#include "algo/pm1/stage1.h"
 #include "algo/prp.h"
 #include "base/stopwatch.h"
+#include "math/pm1/bounds.h"
 #include "run/check_schedule.h"
+#include "run/measure.h"
+#include "work/tf_work.h"
 
 namespace nightjar {
+namespace {
 
-// Slices grow fourfold, so the waits between them weigh little.
-double measureSecondsPerStep(Job& job, double seconds, const std::function<void()>& wait) {
-  wait();
-  const u64 first = job.progress().done;
-  const Stopwatch watch;
-  for (u64 steps = 1; job.progress().done < job.progress().total; steps *= 4) {
-    const double elapsed = watch.seconds();
-    if (elapsed > 0.9 * seconds) break;
-    if (const u64 done = job.progress().done - first; done > 0) {
-      steps = std::min(steps, 1 + static_cast<u64>((seconds / elapsed - 1) * static_cast<double>(done)));
+// Enough that none is still in a cache when its turn comes again, as in a real run.
+constexpr u32 benchBuffers = 6;
+
+// The inner loop of the paired stage 2, on whatever the spectra hold.
+class ProductLoop : public Job {
+ public:
+  explicit ProductLoop(Engine& engine) : engine_(engine) {}
+
+  Progress progress() const override { return {done_, ~u64{0}}; }
+  Check check(const Hurry& /*hurry*/) override { return {.verdict = Verdict::unverified}; }
+  void advance(u64 steps) override {
+    for (; steps > 0; --steps, ++done_) {
+      engine_.multiplyByDifference(Reg{0}, Spectrum{0}, Spectrum{1 + static_cast<u32>(done_ % benchBuffers)});
     }
-    job.advance(steps);
-    wait();
   }
-  return watch.seconds() / static_cast<double>(std::max<u64>(job.progress().done - first, 1));
-}
+
+ private:
+  Engine& engine_;
+  u64 done_ = 0;
+};
+
+}  // namespace
 
 std::vector<Figure> measurePrp(const Context& context, u32 exponent) {
   Needs needs = Prp::needs(exponent);
@@ -64,6 +75,37 @@ std::vector<Figure> measurePrp(const Context& context, u32 exponent) {
           {"us-per-iteration", "PRP us/it", 1e6 * (secondsPerStep + checkSeconds / stride), 2},
           {"roundoff", "round-off", roundoff, 3},
           {"memory-mib", "MiB", static_cast<double>(bytes) / mebibyte, 1}};
+}
+
+std::vector<Figure> measurePm1(const Context& context, u32 exponent) {
+  constexpr u64 b1 = 500'000;
+  constexpr double seconds = 0.5;
+  const Power power = stage1Power(exponent, b1);
+  Needs needs = CheckedPower::needs(0);
+  needs.spectra += benchBuffers;
+  const std::unique_ptr<Engine> engine = context.engines.create(exponent, needs, {});
+  const auto wait = [&] {
+    if (!engine->health().sound()) throw Error(Status::hardware, "P-1 of M{} has too much round-off", exponent);
+  };
+
+  CheckedPower stage1(*engine, power, nullptr);
+  stage1.advance(40);  // fills every word
+  const double bit = measureSecondsPerStep(stage1, seconds, wait);
+
+  for (u32 i = 0; i < needs.spectra; ++i) {
+    engine->square(Reg{0}, 1, {.times = 3});
+    engine->transform(Spectrum{i}, Reg{0});
+  }
+  ProductLoop stage2(*engine);
+  return {{"us-per-stage1-bit", "P1 us/bit", 1e6 * bit, 2},
+          {"us-per-stage2-product", "P2 us/product", 1e6 * measureSecondsPerStep(stage2, seconds, wait), 2}};
+}
+
+std::vector<Figure> measureTf(const Context& context, u32 exponent) {
+  if (exponent < minFactorExponent) return {};
+  const auto bits = static_cast<u32>(usualTfBits(exponent));
+  return {{"tf-bits", "TF bits", static_cast<double>(bits)},
+          {"tf-ghz-days-per-day", "GHz-d/day", measureTfSpeed(context, exponent, bits, 1)}};
 }
 
 }  // namespace nightjar
