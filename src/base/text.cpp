@@ -54,6 +54,15 @@ std::vector<std::string_view> splitLines(std::string_view text) {
   return lines;
 }
 
+std::vector<std::string_view> splitFields(std::string_view text, std::string_view separators) {
+  std::vector<std::string_view> fields;
+  for (std::size_t end = 0; end != std::string_view::npos; text.remove_prefix(end + 1)) {
+    end = text.find_first_of(separators);
+    fields.push_back(trim(text.substr(0, end)));
+  }
+  return fields;
+}
+
 bool isUtf8(std::string_view text) { return utf8PrefixLength(text) == text.size(); }
 
 std::optional<std::string> encodingProblem(std::string_view text) {

@@ -21,6 +21,9 @@ std::string upperCase(std::string_view text);
 // Each line keeps its ending (LF, CRLF or CR), so together they are the whole text.
 std::vector<std::string_view> splitLines(std::string_view text);
 
+// The trimmed pieces between any of the `separators`; one more than there are separators.
+std::vector<std::string_view> splitFields(std::string_view text, std::string_view separators = ",");
+
 // Valid UTF-8 without a zero byte.
 bool isUtf8(std::string_view text);
 

@@ -49,15 +49,6 @@ bool madeOf(std::string_view text, std::string_view characters) {
 
 bool isDigits(std::string_view text) { return madeOf(text, "0123456789"); }
 
-std::vector<std::string_view> splitFields(std::string_view text) {
-  std::vector<std::string_view> fields;
-  for (std::size_t comma = 0; comma != std::string_view::npos; text.remove_prefix(comma + 1)) {
-    comma = text.find(',');
-    fields.push_back(trim(text.substr(0, comma)));
-  }
-  return fields;
-}
-
 // A number too large to hold becomes the largest one, which every limit then refuses.
 u64 wholeNumber(std::string_view field, std::string_view name) {
   if (!isDigits(field)) throw Refused("syntax", fmt::format("{} must be a whole number, not {}", name, excerpt(field)));

@@ -2,8 +2,10 @@
 
 #include <dlfcn.h>
 #include <fcntl.h>
+#include <linux/magic.h>
 #include <sys/file.h>
 #include <sys/stat.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
 #include <atomic>
@@ -36,7 +38,18 @@ auto uninterrupted(Call call) {
 
 // O_NONBLOCK means nothing to a plain file, and keeps a named pipe from hanging the program.
 int openDescriptor(const fs::path& path, int flags) {
-  return uninterrupted([&] { return ::open(path.c_str(), flags | O_CLOEXEC | O_NONBLOCK, 0666); });
+  const auto attempt = [&](int more) {
+    return uninterrupted([&] { return ::open(path.c_str(), flags | O_CLOEXEC | more, 0666); });
+  };
+  const int opened = attempt(O_NONBLOCK);
+  return opened < 0 && errno == EWOULDBLOCK ? attempt(0) : opened;  // another instance has a lease, for a moment
+}
+
+// A network disk grants and refuses leases as its server pleases, so they tell nothing there.
+bool isRemote(int file) {
+  struct statfs disk = {};
+  return ::fstatfs(file, &disk) == 0 &&
+         (disk.f_type == NFS_SUPER_MAGIC || disk.f_type == CIFS_SUPER_MAGIC || disk.f_type == SMB2_SUPER_MAGIC);
 }
 
 int flagsFor(File::Mode mode) {
@@ -121,7 +134,7 @@ bool File::tryLock() {
 // The holder of a lease is signalled when another program waits. SIGURG is ignored, whereas the usual SIGIO kills.
 bool File::tryLease() {
   return ::fcntl(descriptor(handle_), F_SETSIG, SIGURG) != 0 ||
-         ::fcntl(descriptor(handle_), F_SETLEASE, F_WRLCK) == 0 || errno != EAGAIN;
+         ::fcntl(descriptor(handle_), F_SETLEASE, F_WRLCK) == 0 || errno != EAGAIN || isRemote(descriptor(handle_));
 }
 
 bool File::isNamed(const fs::path& path) const {
@@ -129,6 +142,28 @@ bool File::isNamed(const fs::path& path) const {
   struct stat named = {};
   return ::fstat(descriptor(handle_), &opened) == 0 && ::stat(path.c_str(), &named) == 0 &&
          opened.st_dev == named.st_dev && opened.st_ino == named.st_ino;
+}
+
+// A lease to read is granted only while nobody writes. It takes a local disk, and the file's owner or root.
+std::optional<bool> isOpenForWriting(const fs::path& path) {
+  const int file = openDescriptor(path, O_RDONLY);
+  if (file < 0) return errno == ENOENT ? std::optional(false) : std::nullopt;
+  const bool granted = ::fcntl(file, F_SETSIG, SIGURG) == 0 && ::fcntl(file, F_SETLEASE, F_RDLCK) == 0;
+  const bool refused = !granted && errno == EAGAIN;
+  const bool remote = isRemote(file);
+  ::close(file);
+  return !remote && (granted || refused) ? std::optional(refused) : std::nullopt;
+}
+
+// NFS refuses such a lock on a file that is only read, and then nothing is marked.
+std::shared_ptr<void> tryClaimFile(const fs::path& path) {
+  const int file = openDescriptor(path, O_RDONLY);
+  if (file < 0) failCall("read", path);
+  const std::shared_ptr<int> mark(new int(file), [](const int* held) {
+    ::close(*held);
+    delete held;
+  });
+  return ::flock(file, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK ? nullptr : mark;
 }
 
 void syncFolder(const fs::path& folder) { File(folder.empty() ? "." : folder, File::Mode::read).sync(); }

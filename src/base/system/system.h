@@ -3,6 +3,7 @@
 
 #include <chrono>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -67,6 +68,13 @@ class File {
   fs::path path_;
   Handle handle_;
 };
+
+// Whether any program has the file open to write, this one included. Empty where the disk cannot tell.
+std::optional<bool> isOpenForWriting(const fs::path& path);
+
+// Marks an existing file as taken, by whatever name, link or mount it is reached, until the mark is dropped or the
+// process dies. Null if it is taken already. A mark hinders no other program, but may make tryLease() fail.
+std::shared_ptr<void> tryClaimFile(const fs::path& path);
 
 // Makes the creations, renames and removals in a folder survive a power cut. The next three leave that to it.
 void syncFolder(const fs::path& folder);
