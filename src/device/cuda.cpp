@@ -34,6 +34,13 @@ class CudaProgram final : public BuiltProgram {
     checkCuda(
         api.funcSetAttribute(result->function, CudaApi::functionMaxDynamicSharedBytes, static_cast<int>(localBytes)),
         doing, Status::kernelBuild);
+    const auto fact = [&](CudaApi::FunctionAttribute which) {
+      int value = 0;
+      checkCuda(api.funcGetAttribute(&value, which, result->function), doing, Status::kernelBuild);
+      return static_cast<u32>(value);
+    };
+    result->facts = {fact(CudaApi::functionMaxThreads), fact(CudaApi::functionRegisters),
+                     fact(CudaApi::functionLocalBytes)};
     return result;
   }
 
@@ -141,6 +148,7 @@ Candidate describeCuda(int ordinal) {
   capabilities = {.name = name.data(),
                   .gpu = true,
                   .fp64 = true,
+                  .compilesInParallel = true,
                   .vendor = Vendor::nvidia,
                   .nvidiaArchitecture = 10 * attribute(CudaApi::computeMajor) + attribute(CudaApi::computeMinor),
                   .computeUnits = attribute(CudaApi::multiprocessors),
@@ -156,6 +164,9 @@ Candidate describeCuda(int ordinal) {
   if (const auto nvrtc = Nvrtc::find(version / 1000, capabilities.nvidiaArchitecture)) {
     capabilities.driver = fmt::format("CUDA {}.{}, NVRTC {}", version / 1000, version % 1000 / 10, nvrtc->version());
     candidate.open = [=] { return std::make_unique<CudaDriver>(device, capabilities, *nvrtc); };
+  } else {
+    candidate.obstacle = fmt::format("install NVRTC, of a release from 12.4 to {}.x that knows sm_{}", version / 1000,
+                                     capabilities.nvidiaArchitecture);
   }
   return candidate;
 }

@@ -11,7 +11,7 @@ namespace nightjar {
 namespace {
 
 std::optional<CudaApi> loadCudaApi() {
-  const SharedLibrary library("libcuda.so.1");
+  const SharedLibrary library(cudaDriverLibrary());
   CudaApi api{};
   bool complete = true;
   const auto find = [&](auto& function, const char* name) { complete = library.find(function, name) && complete; };
@@ -36,6 +36,7 @@ std::optional<CudaApi> loadCudaApi() {
   find(api.moduleLoadData, "cuModuleLoadData");
   find(api.moduleUnload, "cuModuleUnload");
   find(api.moduleGetFunction, "cuModuleGetFunction");
+  find(api.funcGetAttribute, "cuFuncGetAttribute");
   find(api.funcSetAttribute, "cuFuncSetAttribute");
   find(api.launchKernelEx, "cuLaunchKernelEx");
   find(api.graphCreate, "cuGraphCreate");
@@ -68,15 +69,15 @@ const CudaApi* CudaApi::get() {
 
 std::optional<Nvrtc> Nvrtc::find(int driverMajor, u32 architecture) {
   for (int major = driverMajor; major >= 12; --major) {
-    for (const char* folder : {"", "/usr/local/cuda/lib64/"}) {
-      if (Nvrtc nvrtc; nvrtc.load(fmt::format("{}libnvrtc.so.{}", folder, major), architecture)) return nvrtc;
+    for (const fs::path& folder : nvrtcFolders()) {
+      if (Nvrtc nvrtc; nvrtc.load(folder, major, architecture)) return nvrtc;
     }
   }
   return std::nullopt;
 }
 
-bool Nvrtc::load(const std::string& path, u32 architecture) {
-  const SharedLibrary library(path);
+bool Nvrtc::load(const fs::path& folder, int release, u32 architecture) {
+  const SharedLibrary library(folder / nvrtcLibrary(release));
   int (*getVersion)(int*, int*) = nullptr;
   int (*countArchitectures)(int*) = nullptr;
   int (*getArchitectures)(int*) = nullptr;
@@ -92,6 +93,8 @@ bool Nvrtc::load(const std::string& path, u32 architecture) {
         countArchitectures(&count) == 0)) {
     return false;
   }
+  // NVRTC opens this by its bare name, which finds it outside the search path only if it is loaded already.
+  const SharedLibrary builtins(folder / nvrtcBuiltinsLibrary(major, minor));
   version_ = fmt::format("{}.{}", major, minor);
   std::vector<int> known(static_cast<std::size_t>(count));
   const bool hasMaxnreg = std::pair(major, minor) >= std::pair(12, 4);

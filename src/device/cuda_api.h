@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 
+#include "base/paths.h"
 #include "base/types.h"
 
 namespace nightjar {
@@ -14,11 +15,12 @@ struct CudaApi {
   using Handle = void*;  // a context, module, function, stream, event, graph or node
   using Address = u64;
 
+  static constexpr int invalidValue = 1;
   static constexpr int outOfMemory = 2;
   static constexpr int notReady = 600;
+  static constexpr int launchOutOfResources = 701;
   static constexpr unsigned streamNonBlocking = 1;
   static constexpr unsigned eventWithoutTiming = 2;
-  static constexpr int functionMaxDynamicSharedBytes = 8;
   static constexpr int launchProgrammaticSerialization = 6;
 
   enum Attribute : int {
@@ -32,6 +34,13 @@ struct CudaApi {
     computeMajor = 75,
     computeMinor = 76,
     maxSharedBytesOptIn = 97,
+  };
+
+  enum FunctionAttribute : int {
+    functionMaxThreads = 0,
+    functionLocalBytes = 3,
+    functionRegisters = 4,
+    functionMaxDynamicSharedBytes = 8,
   };
 
   struct LaunchAttribute {
@@ -81,7 +90,8 @@ struct CudaApi {
   int (*moduleLoadData)(Handle*, const void*);
   int (*moduleUnload)(Handle);
   int (*moduleGetFunction)(Handle*, Handle, const char*);
-  int (*funcSetAttribute)(Handle, int, int);
+  int (*funcGetAttribute)(int*, FunctionAttribute, Handle);
+  int (*funcSetAttribute)(Handle, FunctionAttribute, int);
   int (*launchKernelEx)(const LaunchConfig*, Handle, const void**, void**);
   int (*graphCreate)(Handle*, unsigned);
   int (*graphDestroy)(Handle);
@@ -116,7 +126,7 @@ class Nvrtc {
   std::string compile(const std::string& text, const std::string& options) const;
 
  private:
-  bool load(const std::string& path, u32 architecture);
+  bool load(const fs::path& folder, int release, u32 architecture);
 
   std::string version_;
   int (*createProgram_)(void**, const char*, const char*, int, const char* const*, const char* const*) = nullptr;

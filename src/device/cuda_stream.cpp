@@ -28,7 +28,7 @@ bool CudaStream::launch(CudaKernel& kernel, u32 groups, std::span<const Argument
     next.bytes.insert(next.bytes.end(), bytes.begin(), bytes.end());
   }
 
-  // The first launch of a kernel may be refused for lack of memory, which its caller can do something about.
+  // The first launch of a kernel may be refused for lack of resources, which its caller can do something about.
   if (std::exchange(kernel.launchedOn, this) == nullptr) {
     flushed();
     return true;
@@ -44,7 +44,9 @@ CudaApi::Handle CudaStream::flushed() {
     const CudaApi::KernelNode node = describe(launch);
     const CudaApi::LaunchConfig config{node.grid,     node.block, node.sharedBytes,
                                        stream_.value, &overlap,   overlap_ ? 1U : 0U};
-    checkCuda(context_->api().launchKernelEx(&config, node.function, node.arguments, nullptr), "a launch");
+    const int result = context_->api().launchKernelEx(&config, node.function, node.arguments, nullptr);
+    const bool tooLarge = result == CudaApi::launchOutOfResources || result == CudaApi::invalidValue;
+    checkCuda(result, "a launch", tooLarge ? Status::kernelBuild : Status::hardware);
   }
   return stream_.value;
 }

@@ -3,12 +3,14 @@
 
 #include <array>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
 #include <type_traits>
 #include <vector>
 
+#include "base/error.h"
 #include "base/types.h"
 
 namespace nightjar {
@@ -20,6 +22,7 @@ struct Capabilities {
   std::string driver;  // back end and driver version; with the name, the key of anything remembered about a device
   bool gpu = false;
   bool fp64 = false;
+  bool compilesInParallel = false;
   Vendor vendor = Vendor::other;
   u32 nvidiaArchitecture = 0;  // such as 90; 0 for other vendors
   u32 amdArchitecture = 0;     // such as 0x90a for gfx90a; 0 if the driver does not say
@@ -40,9 +43,18 @@ class Memory {
   virtual ~Memory() = default;
 };
 
+// What the driver says of a kernel that it has built. Each is 0 if it does not say.
+struct KernelFacts {
+  u32 maxGroupSize = 0;
+  u32 registers = 0;   // of a thread
+  u32 spillBytes = 0;  // what a thread keeps in memory for lack of registers
+};
+
 class Kernel {
  public:
   virtual ~Kernel() = default;
+
+  KernelFacts facts;
 };
 
 // The text that is compiled is the back end's porting layer from cl/port/, then `prelude`, then `files`.
@@ -56,6 +68,7 @@ class Program {
  public:
   virtual ~Program() = default;
   // `localBytes` is the size of the kernel's LOCAL_ARRAY. The kernel may outlive the program, but neither the Device.
+  // Throws an Error with Status::kernelBuild if it cannot run in such groups.
   virtual std::unique_ptr<Kernel> kernel(const std::string& name, u32 groupSize, u32 localBytes) = 0;
 };
 
@@ -70,6 +83,12 @@ struct Argument {
   template <class T>
   requires std::is_trivially_copyable_v<T>
   explicit Argument(const T& plain) : value(&plain), size(sizeof plain) {}
+};
+
+// Calls into the driver of a device that has hung may never return, so nothing else is tried on it.
+class Hung : public Error {
+ public:
+  using Error::Error;
 };
 
 class Device {
@@ -91,6 +110,7 @@ class Device {
   virtual void copy(Memory& to, const Memory& from, u64 bytes) = 0;
 
   // Sleeps while the host is far ahead of the device, so a loop of launches needs no pacing of its own.
+  // Throws an Error with Status::kernelBuild if the driver finds the kernel too large at its first launch.
   virtual void enqueue(Kernel& kernel, u32 groups, std::span<const Argument> arguments) = 0;
   virtual void finish() = 0;
 
@@ -126,7 +146,28 @@ struct DeviceOptions {
 // GPUs come before CPUs.
 std::vector<Capabilities> listDevices();
 
+// A sentence for each device that is present but cannot be used, which names the missing piece.
+std::vector<std::string> listObstacles();
+
+// A device through one back end.
+struct Route {
+  Capabilities capabilities;
+  std::function<std::unique_ptr<Device>()> open;
+};
+
+struct FoundDevice {
+  std::vector<Route> routes;  // at least one, the best first
+  std::string otherBackend;   // what to install for one more, if anything would give one
+  std::string obstacles;      // those of listObstacles()
+};
+
 // Throws an Error with Status::noDevice.
-std::unique_ptr<Device> openDevice(const DeviceOptions& options);
+FoundDevice findDevice(const DeviceOptions& options);
+inline std::unique_ptr<Device> openDevice(const DeviceOptions& options) {
+  return findDevice(options).routes.front().open();
+}
+
+// Such as "NVIDIA H100 (GPU, 79.2 GiB; CUDA 13.0, NVRTC 13.0)".
+std::string summaryOf(const Capabilities& device);
 
 }  // namespace nightjar

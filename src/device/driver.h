@@ -27,7 +27,7 @@ class BuildFailure : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-// Failures are thrown as an Error with Status::memory or Status::hardware.
+// Failures are thrown as an Error with Status::memory or Status::hardware, or as Device says.
 class Driver {
  public:
   virtual ~Driver() = default;
@@ -65,13 +65,15 @@ struct Candidate {
   Capabilities capabilities;
   Uuid uuid{};  // the same through both back ends; zeros if unknown
   std::function<std::unique_ptr<Driver>()> open;
+  std::string obstacle;  // why there is no `open`
 };
 
 // The forms that Capabilities has.
+Vendor vendorOf(u32 pciVendor);
 std::string pciAddressOf(u32 domain, u32 bus, u32 device, u32 function);
 std::string uniqueIdOf(const Candidate::Uuid& uuid);
 
-std::vector<Candidate> cudaCandidates();  // without `open` where no NVRTC serves the device
+std::vector<Candidate> cudaCandidates();
 std::vector<Candidate> openclCandidates(const std::vector<Candidate>& cuda);
 
 // The device counts as hung once a wait has seen no progress for `patience`.

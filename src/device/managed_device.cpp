@@ -56,7 +56,9 @@ struct ManagedMemory final : Memory {
 };
 
 struct ManagedKernel final : Kernel {
-  ManagedKernel(std::unique_ptr<Kernel> kernel, Pacer& queue) : inner(std::move(kernel)), pacer(queue) {}
+  ManagedKernel(std::unique_ptr<Kernel> kernel, Pacer& queue) : inner(std::move(kernel)), pacer(queue) {
+    facts = inner->facts;
+  }
   ~ManagedKernel() override { releaseSafely(inner, pacer, launched); }
 
   std::unique_ptr<Kernel> inner;
@@ -70,7 +72,11 @@ class ManagedProgram final : public Program {
   ~ManagedProgram() override { releaseSafely(inner_, pacer_, false); }
 
   std::unique_ptr<Kernel> kernel(const std::string& name, u32 groupSize, u32 localBytes) override {
-    return std::make_unique<ManagedKernel>(inner_->kernel(name, groupSize, localBytes), pacer_);
+    auto kernel = std::make_unique<ManagedKernel>(inner_->kernel(name, groupSize, localBytes), pacer_);
+    if (const u32 most = kernel->facts.maxGroupSize; most != 0 && most < groupSize)
+      throw Error(Status::kernelBuild, "the driver allows the kernel {} {} threads in a group, and it needs {}", name,
+                  most, groupSize);
+    return kernel;
   }
 
  private:

@@ -33,6 +33,7 @@ const cl::Buffer& bufferOf(const Memory& memory) { return static_cast<const Open
 struct OpenclKernel final : Kernel {
   cl::Kernel kernel;
   std::size_t groupSize = 0;
+  bool hasRun = false;
   std::vector<std::string> arguments;  // the bytes last set, or a block's serial
 
   void set(cl_uint index, const Argument& argument) {
@@ -52,7 +53,8 @@ struct OpenclKernel final : Kernel {
 
 class OpenclProgram final : public BuiltProgram {
  public:
-  OpenclProgram(cl::Program program, const std::string& options) : program_(std::move(program)) {
+  OpenclProgram(cl::Program program, const std::string& options, const Capabilities& device)
+      : program_(std::move(program)), vendor_(device.vendor), gpu_(device.gpu) {
     // Some compilers crash when two threads use them, and the others take turns anyway.
     static std::mutex compiler;
     const std::scoped_lock lock(compiler);
@@ -72,6 +74,7 @@ class OpenclProgram final : public BuiltProgram {
       throw Error(Status::kernelBuild, "the driver refused the kernel {}: OpenCL error {}", name, error.err());
     }
     result->groupSize = groupSize;
+    result->facts = factsOf(result->kernel);
     return result;
   }
 
@@ -81,7 +84,22 @@ class OpenclProgram final : public BuiltProgram {
   }
 
  private:
+  // No OpenCL driver tells a kernel's registers. NVIDIA's gives 256 as the largest group of any kernel, and then runs
+  // larger ones. On a CPU private memory is just the stack.
+  KernelFacts factsOf(const cl::Kernel& kernel) const {
+    const auto ask = [&](cl_kernel_work_group_info name, auto value) {
+      const bool told = clGetKernelWorkGroupInfo(kernel(), nullptr, name, sizeof value, &value, nullptr) == CL_SUCCESS;
+      return told ? static_cast<u32>(value) : 0;
+    };
+    constexpr cl_kernel_work_group_info intelSpillBytes = 0x4109;
+    return {.maxGroupSize = vendor_ == Vendor::nvidia ? 0 : ask(CL_KERNEL_WORK_GROUP_SIZE, std::size_t{}),
+            .spillBytes =
+                !gpu_ ? 0 : ask(vendor_ == Vendor::intel ? intelSpillBytes : CL_KERNEL_PRIVATE_MEM_SIZE, cl_ulong{})};
+  }
+
   cl::Program program_;
+  Vendor vendor_;
+  bool gpu_;
 };
 
 struct OpenclFence final : Fence {
@@ -109,7 +127,10 @@ class OpenclDriver final : public Driver {
       : capabilities_(std::move(capabilities)),
         device_(std::move(device)),
         context_(device_),
-        queue_(context_, device_) {}
+        queue_(context_, device_) {
+    const auto reported = static_cast<u32>(device_.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>());
+    if (capabilities_.localBytes > reported && !grantsLocalBytes()) capabilities_.localBytes = reported;
+  }
 
   ~OpenclDriver() override {
     if (mapped_ != nullptr) clEnqueueUnmapMemObject(queue_(), staging_(), mapped_, 0, nullptr, nullptr);
@@ -134,13 +155,15 @@ class OpenclDriver final : public Driver {
   }
 
   std::unique_ptr<BuiltProgram> build(const std::string& text, const std::string& options) override {
-    return translated([&] { return std::make_unique<OpenclProgram>(cl::Program(context_, text), options); });
+    return translated(
+        [&] { return std::make_unique<OpenclProgram>(cl::Program(context_, text), options, capabilities_); });
   }
 
   std::unique_ptr<BuiltProgram> load(const std::string& binary, const std::string& options) override {
     const cl::Program::Binaries binaries{{binary.begin(), binary.end()}};
-    return translated(
-        [&] { return std::make_unique<OpenclProgram>(cl::Program(context_, {device_}, binaries), options); });
+    return translated([&] {
+      return std::make_unique<OpenclProgram>(cl::Program(context_, {device_}, binaries), options, capabilities_);
+    });
   }
 
   std::unique_ptr<Memory> allocateZeroed(u64 bytes) override {
@@ -181,8 +204,15 @@ class OpenclDriver final : public Driver {
     own.arguments.resize(arguments.size());
     translated([&] {
       for (cl_uint i = 0; i < arguments.size(); ++i) own.set(i, arguments[i]);
-      queue_.enqueueNDRangeKernel(own.kernel, cl::NullRange, groups * own.groupSize, own.groupSize);
+      try {
+        queue_.enqueueNDRangeKernel(own.kernel, cl::NullRange, groups * own.groupSize, own.groupSize);
+      } catch (const cl::Error& error) {
+        if (own.hasRun || (error.err() != CL_OUT_OF_RESOURCES && error.err() != CL_INVALID_WORK_GROUP_SIZE)) throw;
+        throw Error(Status::kernelBuild, "the driver refused to launch groups of {} threads: OpenCL error {}",
+                    own.groupSize, error.err());
+      }
     });
+    own.hasRun = true;
     return true;
   }
 
@@ -196,6 +226,20 @@ class OpenclDriver final : public Driver {
   }
 
  private:
+  // Whether a group can have all the local memory that CUDA would give it, which NVIDIA's OpenCL does not promise.
+  bool grantsLocalBytes() {
+    const std::string text = fmt::format(
+        "kernel void fill(global uint* out) {{ volatile local uint all[{}]; all[out[0]] = 1; out[1] = all[out[1]]; }}",
+        capabilities_.localBytes / sizeof(u32) - 4);  // the compiler keeps a few bytes for itself
+    try {
+      const auto out = allocateZeroed(16);
+      launch(*build(text, buildOptions(0))->kernel("fill", 1, 0), 1, std::array{Argument(*out)});
+      return clFinish(queue_()) == CL_SUCCESS;
+    } catch (const std::runtime_error&) {
+      return false;
+    }
+  }
+
   Capabilities capabilities_;
   cl::Device device_;
   cl::Context context_;
@@ -204,15 +248,6 @@ class OpenclDriver final : public Driver {
   void* mapped_ = nullptr;
   u64 serials_ = 0;
 };
-
-Vendor vendorOf(const cl::Device& device) {
-  switch (device.getInfo<CL_DEVICE_VENDOR_ID>()) {  // PCI's numbers
-    case 0x10de: return Vendor::nvidia;
-    case 0x1002: return Vendor::amd;
-    case 0x8086: return Vendor::intel;
-    default: return Vendor::other;
-  }
-}
 
 std::string findPciAddress(const cl::Device& device) {
   using Address = std::array<cl_uint, 4>;
@@ -238,7 +273,7 @@ Capabilities describeOpencl(const cl::Device& device) {
       .driver = "OpenCL " + device.getInfo<CL_DRIVER_VERSION>(),
       .gpu = (device.getInfo<CL_DEVICE_TYPE>() & CL_DEVICE_TYPE_GPU) != 0,
       .fp64 = infoOr<cl_device_fp_config>(device, CL_DEVICE_DOUBLE_FP_CONFIG, 0) != 0,
-      .vendor = vendorOf(device),
+      .vendor = vendorOf(device.getInfo<CL_DEVICE_VENDOR_ID>()),
       .computeUnits = device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>(),
       .maxGroupSize = static_cast<u32>(device.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>()),
       .localBytes = static_cast<u32>(device.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>()),
@@ -257,8 +292,26 @@ Capabilities describeOpencl(const cl::Device& device) {
     result.maxAllocationBytes = result.memoryBytes;  // it reports a quarter, and allows the whole
   } else if (result.gpu && extensions.find("cl_amd_device_attribute_query") != std::string::npos) {
     result.waveSize = infoOr<cl_uint>(device, CL_DEVICE_WAVEFRONT_WIDTH_AMD, 1);
+    // The standard query gives the limit for kernels that do not state their group size, as ours do.
+    constexpr cl_device_info amdMaxGroupSize = 0x4031;
+    result.maxGroupSize = static_cast<u32>(infoOr<std::size_t>(device, amdMaxGroupSize, result.maxGroupSize));
+  } else if (result.gpu && result.vendor == Vendor::intel) {
+    constexpr cl_device_info intelWaveSizes = 0x4108;  // the narrowest comes first
+    result.waveSize = static_cast<u32>(infoOr(device, intelWaveSizes, std::array<std::size_t, 8>{8})[0]);
   }
   return result;
+}
+
+// Empty if there is none.
+std::string obstacleOf(const cl::Platform& platform, const cl::Device& device) {
+  const std::string version = device.getInfo<CL_DEVICE_VERSION>();
+  if (version.starts_with("OpenCL 1.0") || version.starts_with("OpenCL 1.1") ||
+      device.getInfo<CL_DEVICE_COMPILER_AVAILABLE>() == CL_FALSE)
+    return "its driver has no compiler for OpenCL 1.2; install the maker's own OpenCL driver";
+  if (platform.getInfo<CL_PLATFORM_NAME>() == "rusticl")
+    return "Mesa's Rusticl needs many gigabytes and minutes to compile these kernels; install the maker's own OpenCL "
+           "driver";
+  return "";
 }
 
 }  // namespace
@@ -277,6 +330,10 @@ std::vector<Candidate> openclCandidates(const std::vector<Candidate>& cuda) {
       platform.getDevices(CL_DEVICE_TYPE_ALL, &devices);
       for (const cl::Device& device : devices) {
         Capabilities capabilities = describeOpencl(device);
+        if (const std::string obstacle = obstacleOf(platform, device); !obstacle.empty()) {
+          candidates.push_back({.capabilities = capabilities, .obstacle = obstacle});
+          continue;
+        }
         const auto uuid = infoOr(device, CL_DEVICE_UUID_KHR, Candidate::Uuid{});
         // NVIDIA's OpenCL reports neither the L2 cache nor all the local memory that it lets a group use.
         if (const auto twin = std::ranges::find(cuda, uuid, &Candidate::uuid); twin != cuda.end()) {

@@ -5,6 +5,8 @@
 #include <thread>
 #include <utility>
 
+#include "base/system/system.h"
+
 namespace nightjar {
 namespace {
 
@@ -98,12 +100,13 @@ void Pacer::retireOldest(const std::function<Duration()>& nextNap) {
   };
   for (Duration slept{}; !reached();) {
     if (slept > patience_) {
+      hung_ = true;
       lose(fmt::format("{} has hung: it finished no work in {:g} s", driver_.capabilities().name,
                        std::chrono::duration<double>(patience_).count()));
     }
     const Duration nap = nextNap();
     if (nap == Duration{}) std::this_thread::yield();
-    std::this_thread::sleep_for(nap);
+    sleepBriefly(nap);
     slept += nap;
   }
   done_ = pending_.front().last;
@@ -113,11 +116,12 @@ void Pacer::retireOldest(const std::function<Duration()>& nextNap) {
 void Pacer::lose(const std::string& reason) {
   reason_ = reason;
   lost_ = true;
-  throw Error(Status::hardware, "{}", reason_);
+  throwLoss();
 }
 
-void Pacer::throwIfLost() const {
-  if (lost_) throw Error(Status::hardware, "{}", reason_);
+void Pacer::throwLoss() const {
+  if (hung_) throw Hung(Status::hardware, "{}", reason_);
+  throw Error(Status::hardware, "{}", reason_);
 }
 
 }  // namespace nightjar

@@ -30,7 +30,9 @@ class Pacer {
 
   // A device that has hung or failed stays so. Calls into its driver, releases included, may block for ever.
   bool lost() const { return lost_; }
-  void throwIfLost() const;
+  void throwIfLost() const {
+    if (lost_) throwLoss();
+  }
 
  private:
   using Duration = std::chrono::nanoseconds;
@@ -45,6 +47,7 @@ class Pacer {
   void throttle();
   void retireOldest(const std::function<Duration()>& nextNap);
   [[noreturn]] void lose(const std::string& reason);
+  [[noreturn]] void throwLoss() const;
 
   Driver& driver_;
   std::chrono::milliseconds patience_;
@@ -57,6 +60,7 @@ class Pacer {
   u64 batchSize_ = firstBatchSize;
   Duration lastWait_{};
   std::atomic<bool> lost_ = false;
+  bool hung_ = false;
   std::string reason_;
 };
 

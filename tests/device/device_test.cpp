@@ -36,7 +36,7 @@ TEST(Device, RunsKernelsInOrderWithChangingArguments) {
 
 TEST(Device, MovesBlocksOfAnySize) {
   const auto device = openDevice({});
-  for (const std::size_t count : {0UL, 1UL, 1UL << 19, (9UL << 20) + 3}) {
+  for (const std::size_t count : {0U, 1U, 1U << 19, (9U << 20) + 3}) {
     std::vector<u32> values(count);
     std::iota(values.begin(), values.end(), 7);
     const auto copy = device->allocate(count * 4);

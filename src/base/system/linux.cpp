@@ -12,6 +12,7 @@
 #include <cerrno>
 #include <csignal>
 #include <cstdlib>
+#include <fstream>
 #include <thread>
 
 #include "base/error.h"
@@ -222,6 +223,21 @@ void KeepAwake::demand(bool /*awake*/) {}  // the kernel has no such call; users
 std::optional<std::string> environmentVariable(const char* name) {
   const char* value = std::getenv(name);
   return value != nullptr ? std::optional<std::string>(value) : std::nullopt;
+}
+
+std::vector<u32> graphicsVendors() {
+  const auto numberIn = [](const fs::path& file) {
+    u32 number = 0;
+    std::ifstream(file) >> std::hex >> number;
+    return number;
+  };
+  constexpr u32 displayClass = 3;
+  std::vector<u32> vendors;
+  std::error_code noBus;
+  for (const fs::path& device : fs::directory_iterator("/sys/bus/pci/devices", noBus)) {
+    if (numberIn(device / "class") >> 16 == displayClass) vendors.push_back(numberIn(device / "vendor"));
+  }
+  return vendors;
 }
 
 fs::path programFile() {

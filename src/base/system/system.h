@@ -113,6 +113,7 @@ class KeepAwake {
 // Surroundings.
 
 std::optional<std::string> environmentVariable(const char* name);
+std::vector<u32> graphicsVendors();  // PCI's number for the maker of each card, where cards may lack a driver
 fs::path programFile();
 fs::path userCacheFolder();  // shared by all programs; empty if the user has none
 
