@@ -77,7 +77,7 @@ Verdict CheckedPower::checkFirstBlock(const Snapshot& state, const Hurry& hurry)
   u64 shift = 1;
   for (u64 step = 0; step < position_; ++step) shift = 2 * shift % exponent;
   const bool agrees = state.value("product") == (position_ == 0 ? mpz_class(1) : power_.start) &&
-                      engine_.read(scratchReg) == reduce(state.value("residue") << shift, exponent);
+                      engine_.read(scratchReg) == reduce(state.value("residue") << static_cast<u32>(shift), exponent);
   return agrees ? Verdict::verified : Verdict::corrupt;
 }
 
@@ -91,7 +91,7 @@ Verdict CheckedPower::checkProduct(const Hurry& hurry) {
   const mpz_class left = engine_.read(scratchReg);
 
   // The sum of the digits overflows L bits by a number no larger than the count of blocks.
-  if (const mpz_class overflow = digitSum_ >> block; overflow == 0) {
+  if (const mpz_class overflow = digitSum_ >> power_.block; overflow == 0) {
     engine_.copy(scratchReg, productReg);
   } else {
     engine_.write(scratchReg, 1);

@@ -33,7 +33,7 @@ std::string testTransform(const Context& context, u32 exponent) {
   GmpEngine exact(exponent, CheckedPower::needs(steps));
   exact.write(Reg{0}, power.start);
   for (const u64 bit : {steps - 1, steps - 2}) {
-    exact.square(Reg{0}, 1, {.times = mpz_tstbit(power.bits.get_mpz_t(), bit) != 0 ? 3U : 1U});
+    exact.square(Reg{0}, 1, {.times = bitAt(power.bits, bit) ? 3U : 1U});
   }
 
   std::string summary;

@@ -11,7 +11,7 @@ KnownAnswer checkKnownAnswer(Engine& engine, const Needs& needs) {
   const u32 spectra = std::min(needs.spectra, 2U);
   const u32 factors = 1U << spectra;
   const u32 bits = (exponent - 8) / 4 / factors;
-  const u64 shiftOfEach = u64{exponent} * 3 / 8 / factors;
+  const auto shiftOfEach = static_cast<u32>(u64{exponent} * 3 / 8 / factors);
   const u64 shift = factors * shiftOfEach;
   const mpz_class prime = mersenne(61);
   const Reg x{0};
@@ -41,7 +41,7 @@ KnownAnswer checkKnownAnswer(Engine& engine, const Needs& needs) {
   engine.square(x, 1, {.times = 3});
   expected = 3 * expected * expected;
 
-  const mpz_class result = reduce(engine.read(x) << (exponent - 4 * shift % exponent), exponent);
+  const mpz_class result = reduce(engine.read(x) << (exponent - static_cast<u32>(4 * shift % exponent)), exponent);
   const bool right = result % prime == expected % prime;
   engine.square(x, 8);
   return {right, engine.health()};

@@ -31,6 +31,11 @@ inline mpz_class big(u64 value) {
   return number;
 }
 
+inline mpz_class signedBig(i64 value) {
+  const auto bits = static_cast<u64>(value);
+  return value < 0 ? mpz_class(-big(0 - bits)) : big(bits);
+}
+
 // The low bits of a value that is not negative.
 inline u64 low64(const mpz_class& value) { return mpz_getlimbn(value.get_mpz_t(), 0); }
 inline u32 low32(const mpz_class& value) { return static_cast<u32>(low64(value)); }

@@ -29,7 +29,7 @@ constexpr u32 frequentHits = 64;
 Sieve::Divisor makeDivisor(u32 value, u64 step) {
   static thread_local mpz_class inverse;
   static thread_local mpz_class modulus;
-  inverse = step % value;
+  inverse = big(step % value);
   modulus = value;
   mpz_invert(inverse.get_mpz_t(), inverse.get_mpz_t(), modulus.get_mpz_t());
   return {value, static_cast<u32>((u64{1} << 32) / value), low32(inverse)};

@@ -103,7 +103,7 @@ class ImportingStore : public CheckpointStore {
     SharedSnapshot rebuilt;
     const auto discrepancy = [&] {
       rebuilt = context_.runner.run(phase).state;
-      return mpz_class(rebuilt->res64 ^ peer.res64);
+      return big(rebuilt->res64 ^ peer.res64);
     };
     if (!passesOrFailsTwice(context_.log, exponent_, "the check of the imported residue", discrepancy)) return nullptr;
 

@@ -21,7 +21,7 @@ Power withOddPowers(Power power, const Needs& needs) {
 
 }  // namespace
 
-Power stage1Power(u32 exponent, u64 b1) { return powerOfBits(powerSmooth(b1) * (2 * u64{exponent})); }
+Power stage1Power(u32 exponent, u64 b1) { return powerOfBits(powerSmooth(b1) * big(2 * u64{exponent})); }
 
 Power extensionPower(u64 fromB1, u64 toB1) { return powerOfBits(powerSmoothRatio(fromB1, toB1)); }
 

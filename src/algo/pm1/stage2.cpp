@@ -99,7 +99,7 @@ void Stage2::testWheelPrimes() {
   const u64 to = std::min<u64>(b2_, largestWheelPrime);
   if (coverage_.done >= to) return;
   mpz_class primes = 1;
-  forEachPrime(coverage_.done, to, [&](u64 prime) { primes *= prime; });
+  forEachPrime(coverage_.done, to, [&](u64 prime) { primes *= big(prime); });
   powerSpectrum(strideSpectrum, 0);
   powerSpectrum(workSpectrum, primes);
   engine_.multiplyByDifference(pieceReg, workSpectrum, strideSpectrum);
@@ -121,8 +121,8 @@ void Stage2::powerSpectrum(Spectrum to, const mpz_class& exponent) {
 
 void Stage2::beginWalk(u64 scale, u64 first, u64 stride) {
   checkWalk();
-  walk_ = {.scale = scale, .at = first, .stride = stride, .checked = false};
-  power(valueReg, walk_.scale * first * first);
+  walk_ = {.scale = big(scale), .at = first, .stride = stride, .checked = false};
+  power(valueReg, walk_.scale * big(first) * big(first));
 }
 
 // The ratios wait in the spectra that will hold the values, which makes two unbroken runs of one register each.
@@ -134,8 +134,8 @@ void Stage2::walkInto(std::span<const Spectrum> next) {
   }
   for (const Spectrum spectrum : next) {
     if (walk_.yielded++ == 1) {
-      powerSpectrum(strideSpectrum, walk_.scale * 2 * walk_.stride * walk_.stride);
-      power(ratioReg, walk_.scale * (2 * walk_.at + walk_.stride) * walk_.stride);
+      powerSpectrum(strideSpectrum, walk_.scale * 2 * big(walk_.stride) * big(walk_.stride));
+      power(ratioReg, walk_.scale * big(2 * walk_.at + walk_.stride) * big(walk_.stride));
     } else {
       engine_.multiply(ratioReg, strideSpectrum);
     }
@@ -151,7 +151,7 @@ void Stage2::walkInto(std::span<const Spectrum> next) {
 
 void Stage2::checkWalk() {
   if (std::exchange(walk_.checked, true)) return;
-  power(probeReg, walk_.scale * walk_.at * walk_.at);
+  power(probeReg, walk_.scale * big(walk_.at) * big(walk_.at));
   const mpz_class direct = engine_.read(probeReg);
   expect(direct != 0 && direct == engine_.read(valueReg));
 }

@@ -160,14 +160,14 @@ void PolyStage2::runBatch() {
 //     y a^n = r^(m^2 + n^2) * product of (a x^j - 1) (a - x^j).
 // `output` and `spare` are used up.
 void PolyStage2::testOutput(u64 block, Spectrum output, Spectrum spare) {
-  const mpz_class n = offsets_.size();
-  const mpz_class centre = mpz_class(block) * shape_.d;
+  const mpz_class n = big(offsets_.size());
+  const mpz_class centre = big(block) * shape_.d;
   const auto left = std::make_shared<mpz_class>();
   later([=, this] {
     power(expectedReg, n * centre);
     engine().multiply(expectedReg, output);
     *left = engine().read(expectedReg);
-    power(expectedReg, (n * n + mpz_class(block) * block) * (shape_.d / 2));
+    power(expectedReg, (n * n + big(block) * big(block)) * (shape_.d / 2));
     powerSpectrum(output, 2);
   });
   for (const bool above : {true, false}) {

@@ -405,7 +405,8 @@ fs::path programFile() {
 fs::path userCacheFolder() { return environmentVariable("LOCALAPPDATA").value_or(""); }
 
 void sleepBriefly(std::chrono::nanoseconds time) {
-  HANDLE timer = CreateWaitableTimerExW(nullptr, nullptr, CREATE_WAITABLE_TIMER_HIGH_RESOLUTION, TIMER_ALL_ACCESS);
+  constexpr DWORD highResolution = 2;  // older MinGW headers lack its name
+  HANDLE timer = CreateWaitableTimerExW(nullptr, nullptr, highResolution, TIMER_ALL_ACCESS);
   LARGE_INTEGER due{};
   due.QuadPart = -(time.count() / 100);  // from now, in units of 100 ns
   if (SetWaitableTimer(timer, &due, 0, nullptr, nullptr, FALSE) != 0) WaitForSingleObject(timer, INFINITE);

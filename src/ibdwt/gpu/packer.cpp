@@ -44,7 +44,7 @@ mpz_class Packer::read(const Memory& words) {
     chunk += chunkSize;
   }
   mpz_limbs_finish(value.get_mpz_t(), static_cast<mp_size_t>(size));
-  value += mpz_class(carry) << (u64{chunks} * chunkBits - shape_.exponent);  // 2^exponent = 1
+  value += signedBig(carry) << static_cast<u32>(u64{chunks} * chunkBits - shape_.exponent);  // 2^exponent = 1
   return reduce(std::move(value), shape_.exponent);
 }
 

@@ -27,7 +27,7 @@ Function* systemFunction(const char* library, const char* name) {
 
 // Backslashes are special only before a quote, the closing one included.
 std::string inQuotes(const std::string& word) {
-  const std::string escaped = std::regex_replace(word, std::regex(R"((\\*)")"), R"($1$1\")");
+  const std::string escaped = std::regex_replace(word, std::regex(R"re((\\*)")re"), R"($1$1\")");
   return '"' + std::regex_replace(escaped, std::regex(R"((\\+)$)"), "$1$1") + '"';
 }
 
