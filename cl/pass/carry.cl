@@ -24,7 +24,7 @@ typedef struct ALIGNED(16) {
 // argument, so that one build serves all exponents of a length.
 typedef struct {
   Weight weight[INNER_RADIX][RUN];
-  ulong start[INNER_RADIX][RUN + 1];  // for unitOf
+  u64 start[INNER_RADIX][RUN + 1];  // for unitOf
 } Steps;
 
 typedef struct {
@@ -51,8 +51,8 @@ DEVICE Position firstPosition(const GLOBAL Position* positions, uint tile) {
 DEVICE uint rowOf(int d) { return d * INNER.threads + threadIndex(); }
 
 // Returns the carry out of run d. `roundoff` starts as NO_ROUNDOFF.
-DEVICE long carryAlongRun(const Elem* v, Run* runs, int d, Position first, const Steps* steps, Multiplier times,
-                          int* roundoff) {
+DEVICE i64 carryAlongRun(const Elem* v, Run* runs, int d, Position first, const Steps* steps, Multiplier times,
+                         int* roundoff) {
   Carry carry = 0;
   EACH(e, RUN) {
     carry =
@@ -74,7 +74,7 @@ DEVICE void subtractBit(Run* runs, uint tile, Affine affine) {
 }
 
 // The last word touched takes what is left, which the planner keeps small beside it.
-DEVICE void absorb(Run* runs, int d, long arrived, Position first, const Steps* steps) {
+DEVICE void absorb(Run* runs, int d, i64 arrived, Position first, const Steps* steps) {
   Carry carry = fromInteger(arrived, unitAt(first, steps, d, 0));
   EACH(e, SPREAD) {
     carry = (Digit)split(carry + runs[d].digit[e], unitAt(first, steps, d, e), unitAt(first, steps, d, e + 1),

@@ -66,7 +66,7 @@ carryColumns(GLOBAL Elem* data, const GLOBAL Factor* RESTRICT twiddles, const GL
 KERNEL(GROUP_SIZE)
 leave(GLOBAL Elem* data, const GLOBAL Factor* RESTRICT twiddles, const GLOBAL Lanes* RESTRICT lanes,
       const GLOBAL Position* RESTRICT positions, const Steps steps, const Affine affine, GLOBAL Trouble* trouble,
-      GLOBAL StoredRun* words, GLOBAL long* allCarries) {
+      GLOBAL StoredRun* words, GLOBAL i64* allCarries) {
   LOCAL_ARRAY(Part, shared, COLUMN_PARTS);
   if (!(WANTED & 2)) return;
   const Group group = startGroup(shared, data, twiddles, lanes);
@@ -95,7 +95,7 @@ leave(GLOBAL Elem* data, const GLOBAL Factor* RESTRICT twiddles, const GLOBAL La
 
 KERNEL(GROUP_SIZE)
 settle(const GLOBAL Position* RESTRICT positions, const Steps steps, GLOBAL StoredRun* words,
-       const GLOBAL long* allCarries) {
+       const GLOBAL i64* allCarries) {
   const uint tile = groupIndex();
   awaitEarlierKernels();
   if (!takesPart(INNER)) return;

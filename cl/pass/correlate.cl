@@ -15,7 +15,7 @@ DEVICE GLOBAL Elem* locate(GLOBAL Elem* const* slabs, uint entry, uint piece) {
   GLOBAL Elem* slab = slabs[0];
   EACH(i, SLABS - 1)
     if (entry >> 16 == i + 1) slab = slabs[i + 1];
-  return slab + (ulong)(entry & 0xffff) * piece;
+  return slab + (u64)(entry & 0xffff) * piece;
 }
 
 DEVICE void gather(Elem* v, GLOBAL Elem* const* slabs, const GLOBAL uint* list, uint piece) {
@@ -84,7 +84,7 @@ correlate(const GLOBAL uint* lists, const GLOBAL Factor* RESTRICT roots, uint po
   const uint point = groupIndex() * POINTS + threadIndex() % POINTS;
   const bool moves = takesPart(route.outer) && point < points;
   GLOBAL Elem* slabs[SLABS] = {SLAB_NAMES};
-  EACH(i, SLABS) slabs[i] += (ulong)(point / piece) * (i + 1 < SLABS ? stride : lastStride) + point % piece;
+  EACH(i, SLABS) slabs[i] += (u64)(point / piece) * (i + 1 < SLABS ? stride : lastStride) + point % piece;
   lists += threadIndex() / POINTS;
 
   Elem taps[OUTER_RADIX], v[OUTER_RADIX];

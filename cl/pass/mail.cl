@@ -87,7 +87,7 @@ DEVICE void awaitBoxes(Mail mail, bool clear, Outbox* out) {
   EACH(i, LETTERS) out->letters[i] = 0;
 }
 
-DEVICE void putCarry(uint* letters, int d, long carry) {
+DEVICE void putCarry(uint* letters, int d, i64 carry) {
   const int shift = 32 - HIGH_BITS * (d % SHARING + 1);
   const uint mask = ((1u << HIGH_BITS) - 1) << shift;
   uint* const high = &letters[INNER_RADIX + d / SHARING];
@@ -95,13 +95,13 @@ DEVICE void putCarry(uint* letters, int d, long carry) {
   *high = (*high & ~mask) | ((uint)(carry >> 31) << shift & mask);
 }
 
-DEVICE long carryIn(const uint* letters, int d) {
+DEVICE i64 carryIn(const uint* letters, int d) {
   const int high = (int)(letters[INNER_RADIX + d / SHARING] << (HIGH_BITS * (d % SHARING))) >> (32 - HIGH_BITS);
   return joinHalves(letters[d], high) >> 1;
 }
 
 // Takes the runs in order, and posts each letter once it is full.
-DEVICE void send(Outbox* out, int d, long carry) {
+DEVICE void send(Outbox* out, int d, i64 carry) {
   const int high = INNER_RADIX + d / SHARING;
   putCarry(out->letters, d, carry);
   out->box[d * INNER.threads] = out->letters[d] | out->stamp;
@@ -122,9 +122,9 @@ DEVICE void receive(Mail mail, uint* letters) {
   } while (afresh(stale) % 2 && keepWaiting(mail, &polls));
 
   if (!last || afresh(threadIndex()) != 0) return;
-  long above = carryIn(letters, INNER_RADIX - 1);
+  i64 above = carryIn(letters, INNER_RADIX - 1);
   EACH(d, INNER_RADIX) {
-    const long own = carryIn(letters, d);
+    const i64 own = carryIn(letters, d);
     putCarry(letters, d, above);
     above = own;
   }

@@ -173,15 +173,15 @@ DEVICE void rows(int mode, LOCAL Part* shared, GLOBAL Elem* data, const GLOBAL E
 
 // A spectrum is given as a slab, an offset and the stride between the groups' pieces. All kernels take the same
 // arguments and ignore those they do not need.
-#define ROW_KERNEL(bit, name, mode)                                                                        \
-  KERNEL(GROUP_SIZE)                                                                                       \
-  name(GLOBAL Elem* data, const GLOBAL Elem* RESTRICT common, const GLOBAL Factor* RESTRICT own,           \
-       const GLOBAL Lanes* RESTRICT lanes, const GLOBAL uint* RESTRICT irregular, const GLOBAL Elem* slab, \
-       ulong offset, uint stride, GLOBAL Elem* otherSlab, ulong otherOffset, uint otherStride) {           \
-    LOCAL_ARRAY(Part, shared, LOCAL_PARTS + PARTS * TWIDDLE_SETS * TWIDDLES);                              \
-    if (WANTED >> bit & 1)                                                                                 \
-      rows(mode, shared, data, common, own, lanes, irregular, slab + offset + (ulong)rowGroup() * stride,  \
-           otherSlab + otherOffset + (ulong)rowGroup() * otherStride);                                     \
+#define ROW_KERNEL(bit, name, mode)                                                                                    \
+  KERNEL(GROUP_SIZE)                                                                                                   \
+  name(GLOBAL Elem* data, const GLOBAL Elem* RESTRICT common, const GLOBAL Factor* RESTRICT own,                       \
+       const GLOBAL Lanes* RESTRICT lanes, const GLOBAL uint* RESTRICT irregular, const GLOBAL Elem* slab, u64 offset, \
+       uint stride, GLOBAL Elem* otherSlab, u64 otherOffset, uint otherStride) {                                       \
+    LOCAL_ARRAY(Part, shared, LOCAL_PARTS + PARTS * TWIDDLE_SETS * TWIDDLES);                                          \
+    if (WANTED >> bit & 1)                                                                                             \
+      rows(mode, shared, data, common, own, lanes, irregular, slab + offset + (u64)rowGroup() * stride,                \
+           otherSlab + otherOffset + (u64)rowGroup() * otherStride);                                                   \
   }
 
 ROW_KERNEL(0, squareRows, SQUARES)

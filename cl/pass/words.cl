@@ -8,7 +8,7 @@ typedef struct {
 } Shape;
 
 DEVICE uint firstBit(Shape shape, uint word) {
-  return (uint)(((ulong)shape.exponent * word + shape.words - 1) / shape.words);
+  return (uint)(((u64)shape.exponent * word + shape.words - 1) / shape.words);
 }
 
 // Tile by tile, and within a tile row by row.
@@ -23,8 +23,8 @@ KERNEL(GROUP_SIZE) unpack(GLOBAL Word* words, const GLOBAL uint* limbs, const Sh
   awaitEarlierKernels();
   if (word >= shape.words) return;
   const uint from = firstBit(shape, word), below = (word ? from : shape.exponent) - 1;
-  ulong window = (limbs[from / 32] | (ulong)limbs[from / 32 + 1] << 32) >> from % 32;
-  if (sizeof(Word) == 8) window |= (ulong)limbs[from / 32 + 2] << 32 << (32 - from % 32);
+  u64 window = (limbs[from / 32] | (u64)limbs[from / 32 + 1] << 32) >> from % 32;
+  if (sizeof(Word) == 8) window |= (u64)limbs[from / 32 + 2] << 32 << (32 - from % 32);
   words[placeOfWord(shape, word)] =
       lowSigned(window, firstBit(shape, word + 1) - from) + (int)(limbs[below / 32] >> below % 32 & 1);
 }
@@ -32,17 +32,17 @@ KERNEL(GROUP_SIZE) unpack(GLOBAL Word* words, const GLOBAL uint* limbs, const Sh
 // A thread sums the words that start in its chunk of limbs. What overflows the chunk, of either sign, is left to the
 // host.
 KERNEL(GROUP_SIZE)
-pack(GLOBAL uint* limbs, GLOBAL long* overflows, const GLOBAL Word* words, const Shape shape, uint chunks) {
+pack(GLOBAL uint* limbs, GLOBAL i64* overflows, const GLOBAL Word* words, const Shape shape, uint chunks) {
   const uint chunk = groupIndex() * GROUP_SIZE + threadIndex();
   awaitEarlierKernels();
   if (chunk >= chunks) return;
   uint limb = chunk * CHUNK_LIMBS;
-  uint word = chunk ? (uint)((32 * (ulong)limb - 1) * shape.words / shape.exponent) + 1 : 0;
-  long sum = 0;
+  uint word = chunk ? (uint)((32 * (u64)limb - 1) * shape.words / shape.exponent) + 1 : 0;
+  i64 sum = 0;
   for (; limb < (chunk + 1) * CHUNK_LIMBS; ++limb) {
-    long above = 0;
+    i64 above = 0;
     for (uint bit; word < shape.words && (bit = firstBit(shape, word)) / 32 == limb; ++word) {
-      const long value = words[placeOfWord(shape, word)];
+      const i64 value = words[placeOfWord(shape, word)];
       sum += (uint)value << bit % 32;
       above += value >> (32 - bit % 32);
     }
@@ -54,13 +54,12 @@ pack(GLOBAL uint* limbs, GLOBAL long* overflows, const GLOBAL Word* words, const
 
 // Each thread mixes every `threads`-th item into its own sum, in steps that lose nothing of a single change.
 KERNEL(GROUP_SIZE)
-hashItems(GLOBAL ulong* sums, const GLOBAL ulong* slab, ulong offset, uint piece, uint stride, uint count,
-          uint threads) {
+hashItems(GLOBAL u64* sums, const GLOBAL u64* slab, u64 offset, uint piece, uint stride, uint count, uint threads) {
   const uint me = groupIndex() * GROUP_SIZE + threadIndex();
   awaitEarlierKernels();
-  ulong sum = 0;
+  u64 sum = 0;
   for (uint i = me; i < count; i += threads) {
-    sum = (sum ^ slab[offset + (ulong)(i / piece) * stride + i % piece]) * 0x9e3779b97f4a7c15ul;
+    sum = (sum ^ slab[offset + (u64)(i / piece) * stride + i % piece]) * 0x9e3779b97f4a7c15u;
     sum ^= sum >> 32;
   }
   sums[me] = sum;

@@ -1,7 +1,9 @@
 // The twin of opencl.cl for NVRTC, with the OpenCL built-ins that the kernels use.
 typedef unsigned char uchar;
 typedef unsigned int uint;
-typedef unsigned long ulong;
+typedef long long i64;  // `long` has 32 bits on Windows
+typedef unsigned long long u64;
+typedef u64 ulong;
 
 #define DEVICE static __device__ __forceinline__
 #define BULKY static __device__ __noinline__
@@ -41,8 +43,8 @@ DEVICE uint lowHalf(double x) { return __double2loint(x); }
 DEVICE uint highHalf(double x) { return __double2hiint(x); }
 DEVICE double fromHalves(uint low, uint high) { return __hiloint2double(high, low); }
 
-DEVICE long joinHalves(uint low, uint high) {
-  long joined;
+DEVICE i64 joinHalves(uint low, uint high) {
+  i64 joined;
   asm("mov.b64 %0, {%1, %2};" : "=l"(joined) : "r"(low), "r"(high));
   return joined;
 }

@@ -1,17 +1,17 @@
 // Arithmetic on 32-bit words, spelt so that NVIDIA's compilers make one instruction of each product with its sum.
 
-DEVICE ulong product(uint a, uint b) {
+DEVICE u64 product(uint a, uint b) {
 #if NVIDIA_ARCH
-  ulong result;
+  u64 result;
   asm("mul.wide.u32 %0, %1, %2;" : "=l"(result) : "r"(a), "r"(b));
   return result;
 #else
-  return (ulong)a * b;
+  return (u64)a * b;
 #endif
 }
 
 // a * b + c, modulo 2^64.
-DEVICE ulong multiplyAdd(uint a, uint b, ulong c) {
+DEVICE u64 multiplyAdd(uint a, uint b, u64 c) {
 #if NVIDIA_ARCH
   asm("{.reg .u32 c0, c1; mov.b64 {c0, c1}, %0; mad.lo.cc.u32 c0, %1, %2, c0; madc.hi.u32 c1, %1, %2, c1;"
       "mov.b64 %0, {c0, c1};}"
@@ -19,11 +19,11 @@ DEVICE ulong multiplyAdd(uint a, uint b, ulong c) {
       : "r"(a), "r"(b));
   return c;
 #else
-  return (ulong)a * b + c;
+  return (u64)a * b + c;
 #endif
 }
 
-DEVICE long signedMultiplyAdd(int a, int b, long c) {
+DEVICE i64 signedMultiplyAdd(int a, int b, i64 c) {
 #if NVIDIA_ARCH
   asm("{.reg .u32 c0, c1; mov.b64 {c0, c1}, %0; mad.lo.cc.s32 c0, %1, %2, c0; madc.hi.s32 c1, %1, %2, c1;"
       "mov.b64 %0, {c0, c1};}"
@@ -31,7 +31,7 @@ DEVICE long signedMultiplyAdd(int a, int b, long c) {
       : "r"(a), "r"(b));
   return c;
 #else
-  return (long)((ulong)((long)a * b) + (ulong)c);
+  return (i64)((u64)((i64)a * b) + (u64)c);
 #endif
 }
 
@@ -45,7 +45,7 @@ DEVICE int twice(int x) {
 #endif
 }
 
-DEVICE uint word(ulong x, int which) {
+DEVICE uint word(u64 x, int which) {
 #if NVIDIA_ARCH
   uint low, high;
   asm("mov.b64 {%0, %1}, %2;" : "=r"(low), "=r"(high) : "l"(x));
@@ -66,22 +66,22 @@ DEVICE uint funnel(uint low, uint high, uint shift) {
 }
 
 // The word of x that starts at a bit from 1 to 32.
-DEVICE uint wordFrom(ulong x, uint bit) { return funnel(word(x, 0), word(x, 1), 32 - bit); }
+DEVICE uint wordFrom(u64 x, uint bit) { return funnel(word(x, 0), word(x, 1), 32 - bit); }
 
 // a + (low, high), modulo 2^64.
-DEVICE ulong addPair(ulong a, uint low, uint high) {
+DEVICE u64 addPair(u64 a, uint low, uint high) {
 #if NVIDIA_ARCH
   asm("{.reg .u32 a0, a1; mov.b64 {a0, a1}, %0; add.cc.u32 a0, a0, %1; addc.u32 a1, a1, %2; mov.b64 %0, {a0, a1};}"
       : "+l"(a)
       : "r"(low), "r"(high));
   return a;
 #else
-  return a + (ulong)joinHalves(low, high);
+  return a + (u64)joinHalves(low, high);
 #endif
 }
 
 // a + b 2^shift, for a shift from 1 to 31.
-DEVICE ulong addShifted(ulong a, uint b, int shift) { return addPair(a, b << shift, b >> (32 - shift)); }
+DEVICE u64 addShifted(u64 a, uint b, int shift) { return addPair(a, b << shift, b >> (32 - shift)); }
 
 // a += b, in three words.
 DEVICE void addWords(uint* a0, uint* a1, uint* a2, uint b0, uint b1, uint b2) {
@@ -91,7 +91,7 @@ DEVICE void addWords(uint* a0, uint* a1, uint* a2, uint b0, uint b1, uint b2) {
       : "r"(b0), "r"(b1), "r"(b2));
 #else
   *a0 += b0;
-  const ulong upper = (ulong)joinHalves(*a1, *a2) + (ulong)joinHalves(b1, b2) + (*a0 < b0);
+  const u64 upper = (u64)joinHalves(*a1, *a2) + (u64)joinHalves(b1, b2) + (*a0 < b0);
   *a1 = word(upper, 0);
   *a2 = word(upper, 1);
 #endif

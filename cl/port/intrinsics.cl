@@ -31,12 +31,12 @@ DEVICE int signExtend(uint x, uint bits) {
 }
 
 // The same for fewer bits than a Word has.
-DEVICE Word lowSigned(long x, uint bits) {
-  return sizeof(Word) == 8 ? (long)((ulong)x << (64 - bits)) >> (64 - bits) : signExtend((uint)x, bits);
+DEVICE Word lowSigned(i64 x, uint bits) {
+  return sizeof(Word) == 8 ? (i64)((u64)x << (64 - bits)) >> (64 - bits) : signExtend((uint)x, bits);
 }
 
 // x >> bits, likewise.
-DEVICE long shiftDown(long x, uint bits) {
+DEVICE i64 shiftDown(i64 x, uint bits) {
   if (sizeof(Word) == 8) return x >> bits;
 #if NVIDIA_ARCH
   uint low = (uint)x;

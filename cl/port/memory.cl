@@ -11,8 +11,8 @@ typedef struct ALIGNED(16) {
 
 #if NVIDIA_ARCH >= 80
 
-DEVICE ulong cachePolicy(bool keep) {
-  ulong policy;
+DEVICE u64 cachePolicy(bool keep) {
+  u64 policy;
   if (keep) {
     asm("createpolicy.fractional.L2::evict_last.b64 %0, 1.0;" : "=l"(policy));
   } else {

@@ -5,8 +5,11 @@
 #endif
 #pragma OPENCL FP_CONTRACT OFF
 
+typedef long i64;
+typedef ulong u64;
+
 #define DEVICE static inline __attribute__((always_inline))
-#if NVIDIA_ARCH || defined(__x86_64__) || defined(__aarch64__)  // other GPUs may pass long arguments through memory
+#if NVIDIA_ARCH || defined(__x86_64__) || defined(__aarch64__)  // other GPUs may pass i64 arguments through memory
 #define BULKY static __attribute__((noinline))
 #else
 #define BULKY DEVICE
@@ -29,7 +32,7 @@
 // it makes a column pass spill so much that a squaring takes 14% longer.
 #define MAY_LEAVE_EARLY 0
 
-DEVICE long joinHalves(uint low, uint high) { return as_long((uint2)(low, high)); }
+DEVICE i64 joinHalves(uint low, uint high) { return as_long((uint2)(low, high)); }
 
 DEVICE uint localAddress(const LOCAL void* at) { return (uint)(size_t)at; }
 

@@ -32,13 +32,13 @@ typedef double Unit;
 
 // `step` has the word's place, less its fraction, in fixed point where a double has its exponent. So a wrap borrows
 // from that. What is left of the fraction is a whole number of words, and does no harm.
-DEVICE Unit unitOf(ulong step, uint fraction) {
-  const double place = as_double(step - ((ulong)fraction << 21));
+DEVICE Unit unitOf(u64 step, uint fraction) {
+  const double place = as_double(step - ((u64)fraction << 21));
   return fromHalves(lowHalf(place), maskAndSet(highHalf(place), 0xfff00000, 0x80000));
 }
 
-DEVICE long toInteger(Carry x, Unit unit) { return as_long(x + unit) - as_long(unit); }
-DEVICE Carry fromInteger(long n, Unit unit) { return as_double(as_long(unit) + n) - unit; }
+DEVICE i64 toInteger(Carry x, Unit unit) { return as_long(x + unit) - as_long(unit); }
+DEVICE Carry fromInteger(i64 n, Unit unit) { return as_double(as_long(unit) + n) - unit; }
 
 DEVICE Real weigh(Digit digit, Weight a, Weight b, Unit unit) { return digit * (a.up * b.up); }
 

@@ -17,7 +17,7 @@
 #define CALLS_DFTS 1
 #endif
 
-typedef ulong Part;
+typedef u64 Part;
 
 typedef struct ALIGNED(PARTS == 2 ? 16 : 8) {
   Gaussian61 large;
@@ -27,7 +27,7 @@ typedef struct ALIGNED(PARTS == 2 ? 16 : 8) {
 typedef Elem Factor;  // as each field's `factors` gives it; of a real one, `scale` takes the real part
 
 typedef struct {
-  long large;
+  i64 large;
   uint small;
 } Real;
 
@@ -49,7 +49,7 @@ DEVICE Elem fromTable(IN_TABLE Part* parts) {
 }
 
 // Calls take their elements part by part. NVIDIA's OpenCL may pass a structure through memory.
-#define ELEM_PARAMETER(a) long a##X, long a##Y AND_PAIRED(uint a##SmallX) AND_PAIRED(uint a##SmallY)
+#define ELEM_PARAMETER(a) i64 a##X, i64 a##Y AND_PAIRED(uint a##SmallX) AND_PAIRED(uint a##SmallY)
 #define RECEIVED(a) \
   { {a##X, a##Y} AND_PAIRED(gaussian31(a##SmallX, a##SmallY)) }
 #define PASSED(a) (a).large.x, (a).large.y AND_PAIRED((a).small.x) AND_PAIRED((a).small.y)
@@ -135,7 +135,7 @@ typedef struct {
 } Mirrors;
 
 BULKY Mirrors squared(ELEM_PARAMETER(a), ELEM_PARAMETER(b), ELEM_PARAMETER(quarterW)) {
-  const Real aQuarter = {1l << 59, 1u << 29}, none = {0, 0};
+  const Real aQuarter = {(i64)1 << 59, 1u << 29}, none = {0, 0};
   const Elem a = RECEIVED(a), b = RECEIVED(b), quarterW = RECEIVED(quarterW);
   const Elem s = twiddledInline(squareMinus(sub(a, b), zero()), factorOf(add(quarterW, elem(aQuarter, none))), false);
   const Mirrors result = {squareMinus(a, s), squareMinus(b, s)};

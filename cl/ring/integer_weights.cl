@@ -5,9 +5,9 @@
 // From the prelude: LONG_WORDS, whether every word has more than 32 bits. Carries then take far fewer shifts.
 #define NO_ROUNDOFF 0
 
-typedef long Multiplier;
+typedef i64 Multiplier;
 typedef Word Digit;
-typedef long Carry;
+typedef i64 Carry;
 
 // Shifts: up from 1 to k and down from 0 to k - 1, which leaves room for the wrap.
 typedef struct {
@@ -27,14 +27,14 @@ typedef struct {
 } Unit;
 
 // `step` has the word's fraction in its low half and its place in its high half.
-DEVICE Unit unitOf(ulong step, uint fraction) {
+DEVICE Unit unitOf(u64 step, uint fraction) {
   const int wrap = (word(step, 0) + fraction) >> 31;
   const Unit unit = {(int)word(step, 1) - wrap, wrap};
   return unit;
 }
 
-DEVICE long toInteger(Carry x, Unit unit) { return x; }
-DEVICE Carry fromInteger(long n, Unit unit) { return n; }
+DEVICE i64 toInteger(Carry x, Unit unit) { return x; }
+DEVICE Carry fromInteger(i64 n, Unit unit) { return n; }
 
 DEVICE Real weigh(Digit word, Weight a, Weight b, Unit unit) {
   const Weight weight = combine(a, b, unit.wrap);
@@ -44,7 +44,7 @@ DEVICE Real weigh(Digit word, Weight a, Weight b, Unit unit) {
 
 // The integer large + multiple M61.
 typedef struct {
-  long large;
+  i64 large;
   int multiple;
 } Integer;
 
@@ -66,7 +66,7 @@ DEVICE Carry split(Carry sum, Unit own, Unit next, Digit* digit) {
     return ((int)word(sum, 1) >> bits % 32) + (int)((uint)high >> 31);
   }
   *digit = lowSigned(sum, bits);
-  return shiftDown(sum, bits) + (sizeof(Word) == 8 ? (ulong)*digit >> 63 : (uint)*digit >> 31);
+  return shiftDown(sum, bits) + (sizeof(Word) == 8 ? (u64)*digit >> 63 : (uint)*digit >> 31);
 }
 
 // The integer's size beside the modulus, in units of 2^-31, takes the place of the round-off: at a half it wraps.
@@ -75,11 +75,11 @@ DEVICE Carry unweigh(Real x, Weight a, Weight b, Unit own, Unit next, Multiplier
   const Weight weight = combine(a, b, own.wrap);
   const Integer n = integerOf(x, weight.down61, weight.down31);
   *roundoff = max(*roundoff, (int)abs(PARTS == 3 ? n.multiple : 4 * (int)word(n.large, 1)));
-  const long low = n.large * (uint)times + carry;
+  const i64 low = n.large * (uint)times + carry;
   if (PARTS == 2) return split(low, own, next, digit);
 
-  const long rest = split(signedMultiplyAdd(n.multiple, -(int)times, low), own, next, digit);
+  const i64 rest = split(signedMultiplyAdd(n.multiple, -(int)times, low), own, next, digit);
   const uint shift = 61 - next.bit + own.bit;
   return LONG_WORDS ? signedMultiplyAdd(n.multiple, (uint)times << shift, rest)
-                    : rest + (long)((ulong)signedMultiplyAdd(n.multiple, (int)times, 0) << shift);
+                    : rest + (i64)((u64)signedMultiplyAdd(n.multiple, (int)times, 0) << shift);
 }

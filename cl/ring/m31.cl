@@ -29,7 +29,7 @@ DEVICE uint mixFactors31(uint f, int times, uint g) { return f; }  // four produ
 
 // A sign of -1 subtracts the second product.
 DEVICE uint dot31(uint a, uint f, int sign, uint b, uint g) {
-  const ulong doubled = sign == 0 ? product(a, f) : multiplyAdd(b, sign < 0 ? 2 * M31 - g : g, product(a, f));
+  const u64 doubled = sign == 0 ? product(a, f) : multiplyAdd(b, sign < 0 ? 2 * M31 - g : g, product(a, f));
   return plus31(sign == 0 ? word(doubled, 1) : plus31(word(doubled, 1), 0), word(doubled, 0) >> 1);
 }
 
@@ -40,7 +40,7 @@ DEVICE void complexProduct31(uint* a, uint* b, uint f, int sign, uint g) {
 }
 
 // Of a 2^shift, which must be below 2^62 - 2^31 in magnitude.
-DEVICE uint residue31(long a, int shift) {
+DEVICE uint residue31(i64 a, int shift) {
   return plus31(word(a, 0) << shift & M31, minus31(wordFrom(a, 31 - shift), 0));
 }
 

@@ -26,7 +26,7 @@ std::string literals(NumberType type, const Table& table) {
   for (std::size_t i = 0; i < table.size(); i += elemParts(type)) {
     text += "{";
     for (const u64 part : std::span(table).subspan(i, elemParts(type))) {
-      text += isExact(type) ? fmt::format("{:#x}ul,", part) : fmt::format("{:a},", std::bit_cast<double>(part));
+      text += isExact(type) ? fmt::format("{:#x}u,", part) : fmt::format("{:a},", std::bit_cast<double>(part));
     }
     text += "},";
   }
@@ -34,7 +34,7 @@ std::string literals(NumberType type, const Table& table) {
 }
 
 std::string defineWord(NumberType type) {
-  return wordBytes(type) == 8 ? "typedef long Word;\n" : "typedef int Word;\n";
+  return wordBytes(type) == 8 ? "typedef i64 Word;\n" : "typedef int Word;\n";
 }
 
 std::string integerPrelude(NumberType type) {
@@ -91,7 +91,7 @@ std::string definePass(const Pass& pass, const Schedule& schedule, u32 outerTwid
 }  // namespace
 
 std::string defineTable(const char* name, NumberType type, const Table& table) {
-  return fmt::format("TABLE {} {}[][{}] = {{{}}};\n", isExact(type) ? "ulong" : "double", name, elemParts(type),
+  return fmt::format("TABLE {} {}[][{}] = {{{}}};\n", isExact(type) ? "u64" : "double", name, elemParts(type),
                      literals(type, table));
 }
 
