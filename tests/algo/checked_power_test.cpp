@@ -12,8 +12,8 @@ namespace {
 constexpr u32 powerExponent = 523;
 
 mpz_class expectedAfter(const Power& power, u64 steps) {
-  return powerMod(power.start, mpz_class(1) << steps, powerExponent) *
-         powerMod(3, power.bits >> (power.steps - steps), powerExponent) % mersenne(powerExponent);
+  return powerMod(power.start, mpz_class(1) << static_cast<u32>(steps), powerExponent) *
+         powerMod(3, power.bits >> static_cast<u32>(power.steps - steps), powerExponent) % mersenne(powerExponent);
 }
 
 std::vector<Power> samplePowers() {

@@ -67,7 +67,7 @@ TEST(SmallPower, AgreesWithGmpWithAndWithoutTheWindow) {
       GmpEngine engine(127, {.spectra = 2});
       engine.write(Reg{}, 12345);
       raiseTo(engine, Reg{}, power, Spectrum{}, cube);
-      ASSERT_EQ(engine.read(Reg{}), powerMod(12345, power, 127)) << power;
+      ASSERT_EQ(engine.read(Reg{}), powerMod(12345, big(power), 127)) << power;
     }
   }
 }

@@ -92,7 +92,8 @@ TEST(CheckpointFile, RandomSnapshotsComeBackWhole) {
     const auto header = static_cast<OwlHeader>(round % 3);
     Snapshot state{random(), random(), {{"block", random()}}, {}, round % 2 == 0, round % 5 == 0,
                    7,        512,      0.125 * round};
-    for (const char* name : {"residue", "product", "other"}) state.values[name] = bits.get_z_bits(random() % exponent);
+    for (const char* name : {"residue", "product", "other"})
+      state.values[name] = bits.get_z_bits(static_cast<u32>(random() % exponent));
     for (u64 i = random() % 4; i > 0; --i) state.counters[std::to_string(random())] = random();
     const std::string bytes = checkpointBytes(state, exponent, header);
     EXPECT_EQ(fieldsOf(decodeCheckpoint(bytes, exponent, header).value_or(Snapshot{})), fieldsOf(state));

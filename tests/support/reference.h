@@ -16,7 +16,7 @@ inline mpz_class powerMod(const mpz_class& base, const mpz_class& power, u32 exp
 }
 
 // 3^(2^k) modulo 2^p - 1.
-inline mpz_class prpTerm(u32 exponent, u64 k) { return powerMod(3, mpz_class(1) << k, exponent); }
+inline mpz_class prpTerm(u32 exponent, u64 k) { return powerMod(3, mpz_class(1) << static_cast<u32>(k), exponent); }
 
 inline mpz_class llTerm(u32 exponent, u64 k) {
   const mpz_class modulus = mersenne(exponent);

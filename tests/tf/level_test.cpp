@@ -42,7 +42,7 @@ TEST(Level, StepsJoinUpFromOneEdgeToTheOther) {
     for (u64 step = 0; step < level.steps(); step += level.stepsPerClass()) {
       const Stretch whole = level.stretch(step, level.stepsPerClass());
       const mpz_class first = level.candidate(whole.first);
-      const mpz_class last = first + stride * (whole.count - 1);
+      const mpz_class last = first + stride * big(whole.count - 1);
       EXPECT_TRUE(first > top / 2 && first - stride < top / 2 && last < top && last + stride > top) << bits;
       const Stretch head = level.stretch(step, 3);
       const Stretch tail = level.stretch(step + 3, level.stepsPerClass() - 3);

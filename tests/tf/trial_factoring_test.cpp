@@ -54,7 +54,7 @@ class TrialFactoringTest : public testing::Test {
 
 TEST_F(TrialFactoringTest, WholeRangesEqualABruteForce) {
   EXPECT_EQ(bruteForce(100043, 26), Factors({200087, 9604129, 47420383}));
-  EXPECT_EQ(bruteForce(100049, 34), Factors({6078777143}));
+  EXPECT_EQ(bruteForce(100049, 34), Factors({6078777143_mpz}));
   EXPECT_EQ(bruteForce(100069, 34), Factors());
   // M1031 has the factor 2063, which is a sieving prime at higher levels, and M6287 has two in one word of the sieve.
   for (const auto& [exponent, bits] :

@@ -17,7 +17,7 @@ using Stage2Method = Options::Stage2;
 
 // Its factor has k = 2^2 * 379 * 6689.
 constexpr u32 pm1Exponent = 3697;
-constexpr u64 pm1Factor = 74979034457;
+const mpz_class pm1Factor = 74979034457_mpz;
 constexpr u64 pm1SpectrumBytes = 8 * ceilDiv(pm1Exponent, 64);
 
 Task pminus1(u64 b1, u64 b2, u32 exponent = pm1Exponent) {

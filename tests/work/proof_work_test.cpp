@@ -53,9 +53,9 @@ TEST_F(ProofWork, ProofsAreOnByDefaultAndEqualTheStoredOnes) {
 }
 
 TEST_F(ProofWork, ACofactorIsPrimeOnlyOnceAllOtherFactorsAreKnown) {
-  Task task{.exponent = 2699, .knownFactors = {5399, 307687, 1187561, 7570504839257}};
+  Task task{.exponent = 2699, .knownFactors = {5399, 307687, 1187561, 7570504839257_mpz}};
   EXPECT_FALSE(finish<PrpResult>(task).probablePrime);
-  task.knownFactors.emplace_back(1987104667810711);
+  task.knownFactors.emplace_back(1987104667810711_mpz);
   const auto result = finish<PrpResult>(task);
   EXPECT_TRUE(result.probablePrime);
   EXPECT_EQ(res64(result.residue), 0x52500f9a3dd786fc);

@@ -56,7 +56,8 @@ const Role worker("worker", [](const Arguments& arguments) {
   replaceFile(fs::path(arguments[0]) / "started", "");
   const Options options{.dir = arguments[0], .proofPower = 3};
   WorkQueue queue(queueSettings(options));
-  return static_cast<int>(workThrough(queue, options, engines, nullptr));
+  Background background;
+  return static_cast<int>(workThrough(queue, options, background, engines, nullptr));
 });
 
 // The child raises `signal` at that product, if it gets so far.

@@ -16,8 +16,8 @@ namespace {
 struct EveryOrder {
   EveryOrder(u64 b1, u64 b2) : b1(b1), b2(b2) {
     forEachPrime(b1, b2, [&](u64 order) {
-      mpz_class factor = 2 * order + 1;
-      while (!isPrime(low64(factor)) || modulus % factor == 0 || root(factor, order) == 1) factor += 2 * order;
+      mpz_class factor = big(2 * order + 1);
+      while (!isPrime(low64(factor)) || modulus % factor == 0 || root(factor, order) == 1) factor += big(2 * order);
       mpz_class inverse;
       mpz_invert(inverse.get_mpz_t(), modulus.get_mpz_t(), factor.get_mpz_t());
       x += modulus * ((root(factor, order) + factor - x % factor) * inverse % factor);

@@ -13,7 +13,7 @@ namespace nightjar {
 TEST(PowerSmooth, IsTheLeastCommonMultipleAndItsRatiosAreExact) {
   std::vector<mpz_class> multiples{1, 1};
   for (u64 b1 = 2; b1 <= 1100; ++b1) {
-    multiples.emplace_back(lcm(multiples.back(), b1));
+    multiples.emplace_back(lcm(multiples.back(), big(b1)));
     ASSERT_EQ(powerSmooth(b1), multiples[b1]) << b1;
     for (const u64 from : {b1, b1 - 1, b1 / 3 + 1}) {
       ASSERT_EQ(powerSmoothRatio(from, b1) * multiples[from], multiples[b1]) << from << " to " << b1;
@@ -80,14 +80,15 @@ TEST(ChooseBounds, KeepsWhatIsGiven) {
 
 TEST(NewFactors, SplitsByTheStageAndPrimeThatFindsEach) {
   using List = std::vector<mpz_class>;
-  EXPECT_EQ(newFactors(mpz_class("161863546149347181679"), 169241, {}, {23, 3083}), (List{9124120793, 17740180103}));
+  EXPECT_EQ(newFactors(mpz_class("161863546149347181679"), 169241, {}, {23, 3083}),
+            (List{9124120793_mpz, 17740180103_mpz}));
   EXPECT_EQ(newFactors(mpz_class("14318834792423752462428247"), 100787711, {}, {23, 2707}),
-            (List{2182658669417, 6560272108991}));
+            (List{2182658669417_mpz, 6560272108991_mpz}));
   EXPECT_EQ(newFactors(1, 169241, {}, {23, 3083}), List{});
 }
 
 TEST(NewFactors, SplitsWhatTheBoundsDoNotExplain) {
-  EXPECT_EQ(newFactors(mersenne(67), 67, {}, {2, 2}), (std::vector<mpz_class>{193707721, 761838257287}));
+  EXPECT_EQ(newFactors(mersenne(67), 67, {}, {2, 2}), (std::vector<mpz_class>{193707721, 761838257287_mpz}));
 }
 
 TEST(NewFactors, SplitsAWholeNumberAndNeverReportsIt) {
