@@ -35,6 +35,9 @@ if(WIN32)
   if(NIGHTJAR_STATIC)
     add_link_options(-static)
   endif()
+  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+    add_link_options(LINKER:--wrap=_ZNKSt7codecvtIwciE5do_inERiPKcS3_RS3_PwS5_RS5_) # see src/base/system/windows.cpp
+  endif()
 
   # Every program needs the manifest, and an object file in a static library would be left out.
   enable_language(RC)

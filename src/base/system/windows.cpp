@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <codecvt>
 #include <cstdio>
 #include <cstdlib>
 #include <future>
@@ -93,6 +94,13 @@ bool flush(HANDLE handle) {
   const DWORD cause = GetLastError();
   return cause == ERROR_INVALID_FUNCTION || cause == ERROR_INVALID_HANDLE || cause == ERROR_NOT_SUPPORTED ||
          cause == ERROR_INVALID_PARAMETER || cause == ERROR_ACCESS_DENIED;
+}
+
+// The same under each of a file's names.
+std::optional<std::string> identityOf(HANDLE handle) {
+  BY_HANDLE_FILE_INFORMATION file{};
+  if (GetFileInformationByHandle(handle, &file) == 0) return std::nullopt;
+  return fmt::format("{:x}-{:x}-{:x}", file.dwVolumeSerialNumber, file.nFileIndexHigh, file.nFileIndexLow);
 }
 
 DWORD moveFile(const fs::path& from, const fs::path& to, DWORD flags) {
@@ -202,12 +210,31 @@ bool File::tryLease() {
 
 bool File::isNamed(const fs::path& path) const {
   const File other(path, Handle{number(openOnce(path, 0, OPEN_EXISTING))});
-  BY_HANDLE_FILE_INFORMATION opened{};
-  BY_HANDLE_FILE_INFORMATION named{};
-  return GetFileInformationByHandle(native(handle_), &opened) != 0 &&
-         GetFileInformationByHandle(native(other.handle_), &named) != 0 &&
-         opened.dwVolumeSerialNumber == named.dwVolumeSerialNumber && opened.nFileIndexHigh == named.nFileIndexHigh &&
-         opened.nFileIndexLow == named.nFileIndexLow;
+  const std::optional<std::string> opened = identityOf(native(handle_));
+  return opened && opened == identityOf(native(other.handle_));
+}
+
+std::optional<bool> isOpenForWriting(const fs::path& path) {
+  HANDLE handle =
+      CreateFileW(path.c_str(), GENERIC_READ, FILE_SHARE_READ | FILE_SHARE_DELETE, nullptr, OPEN_EXISTING, 0, nullptr);
+  const DWORD cause = GetLastError();
+  if (handle != INVALID_HANDLE_VALUE) CloseHandle(handle);
+  if (handle != INVALID_HANDLE_VALUE || isMissing(cause)) return false;
+  return cause == ERROR_SHARING_VIOLATION ? std::optional(true) : std::nullopt;
+}
+
+// The mark is a named object, since to keep the file open would stop editors from saving it.
+std::shared_ptr<void> tryClaimFile(const fs::path& path) {
+  HANDLE file = openOnce(path, 0, OPEN_EXISTING);
+  const std::optional<std::string> identity = file != INVALID_HANDLE_VALUE ? identityOf(file) : std::nullopt;
+  const DWORD cause = GetLastError();
+  if (file != INVALID_HANDLE_VALUE) CloseHandle(file);
+  if (!identity) failCall("read", path, cause);
+  HANDLE mark = CreateMutexA(nullptr, FALSE, ("Global\\nightjar-" + *identity).c_str());
+  if (mark == nullptr) return nullptr;  // another user has made it
+  const bool taken = GetLastError() == ERROR_ALREADY_EXISTS;
+  const std::shared_ptr<void> held(mark, CloseHandle);
+  return taken ? nullptr : held;
 }
 
 // Not every disk lets a folder be opened for this. There, renames are still written through.
@@ -398,6 +425,18 @@ std::optional<std::string> environmentVariable(const char* name) {
   return value.empty() ? std::nullopt : std::optional(fs::path(value).string());
 }
 
+// An adapter's ID reads like PCI\VEN_10DE&DEV_2684.
+std::vector<u32> graphicsVendors() {
+  std::vector<u32> vendors;
+  DISPLAY_DEVICEA adapter{.cb = sizeof adapter};
+  for (DWORD index = 0; EnumDisplayDevicesA(nullptr, index, &adapter, 0) != 0; ++index) {
+    u32 vendor = 0;
+    const bool found = std::sscanf(adapter.DeviceID, "PCI\\VEN_%4x", &vendor) == 1;
+    if (found && std::ranges::count(vendors, vendor) == 0) vendors.push_back(vendor);  // it is listed for each output
+  }
+  return vendors;
+}
+
 fs::path programFile() {
   return wideText([](wchar_t* text, DWORD size) { return GetModuleFileNameW(nullptr, text, size); });
 }
@@ -440,3 +479,13 @@ std::vector<fs::path> nvrtcFolders() {
 }
 
 }  // namespace nightjar
+
+// Before GCC 13, fs::path writes narrow text as UTF-8 but may read it a byte to a character. cmake/Libraries.cmake has
+// the linker call this in place of the culprit, std::codecvt<wchar_t, char, std::mbstate_t>::do_in.
+#if __GNUC__ < 13 && !defined(__clang__)
+extern "C" std::codecvt_base::result __wrap__ZNKSt7codecvtIwciE5do_inERiPKcS3_RS3_PwS5_RS5_(
+    const void* /*facet*/, std::mbstate_t& state, const char* from, const char* fromEnd, const char*& fromNext,
+    wchar_t* to, wchar_t* toEnd, wchar_t*& toNext) {
+  return std::codecvt_utf8_utf16<wchar_t>().in(state, from, fromEnd, fromNext, to, toEnd, toNext);
+}
+#endif
