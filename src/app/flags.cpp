@@ -178,7 +178,11 @@ std::vector<Flag> fileFlags() {
 
 std::vector<Flag> deviceFlags() {
   return {
-      countFlag<u32>("device", "from the list below; also -d", &Options::device, 0, largestU32),
+      {"device", "N", 1, 1, "from the list below; also -d",
+       [](Request& request, const Words& words) {
+         request.options.device = readSmallCount(words[0], 0, largestU32);
+         request.options.deviceNamed = true;
+       }},
       {"maxAlloc", "SIZE", 1, 1, "limit on device memory, in MiB or with M or G",
        [](Request& request, const Words& words) { request.options.maxAllocBytes = readMemorySize(words[0]); }},
       choiceFlag("backend", "how kernels are launched", &Options::backend, {"auto", "opencl", "cuda"}),

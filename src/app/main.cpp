@@ -7,7 +7,7 @@
 #include "app/options.h"
 #include "base/log.h"
 #include "base/posix.h"
-#include "ibdwt/tune/gpu_source.h"
+#include "ibdwt/tune/card.h"
 #include "work/proof_work.h"
 #include "work/work_loop.h"
 
@@ -27,17 +27,12 @@ fs::path cacheFolder() {
   return home.empty() ? home : home / ".cache" / "nightjar";
 }
 
-std::string describeDevice(const Capabilities& device) {
-  return fmt::format("{} ({}, {:.1f} GiB{}; {})", device.name, device.gpu ? "GPU" : "CPU",
-                     static_cast<double>(device.memoryBytes) / (1 << 30), device.fp64 ? "" : ", no FP64",
-                     device.driver);
-}
-
 void printHelp() {
   fmt::print("{}\nDevices:\n", helpText());
   const std::vector<Capabilities> devices = listDevices();
-  for (std::size_t i = 0; i < devices.size(); ++i) fmt::print("  {}: {}\n", i, describeDevice(devices[i]));
+  for (std::size_t i = 0; i < devices.size(); ++i) fmt::print("  {}: {}\n", i, summaryOf(devices[i]));
   if (devices.empty()) fmt::print("  none; install the GPU's OpenCL driver, or PoCL to run on the CPU\n");
+  for (const std::string& obstacle : listObstacles()) fmt::print("  {}\n", obstacle);
 }
 
 void enterFolder(Options& options) {
@@ -47,29 +42,23 @@ void enterFolder(Options& options) {
   options.dir = ".";
 }
 
-struct Hardware {
-  std::unique_ptr<Device> device;
-  std::unique_ptr<GpuEngineSource> engines;
-};
-
-Hardware openHardware(const Options& options) {
+Card openCard(const Options& options) {
   log("nightjar {}", NIGHTJAR_VERSION);
   for (const std::string& notice : options.notices) logLine(notice);
   const fs::path cache = cacheFolder();
-  Hardware hardware;
-  hardware.device = openDevice({.index = options.device,
-                                .maxBytes = options.maxAllocBytes,
-                                .backend = options.backend,
-                                .cacheDirectory = cache.empty() ? cache : cache / "kernels"});
-  log("device: {}", describeDevice(hardware.device->capabilities()));
-  hardware.engines =
-      std::make_unique<GpuEngineSource>(*hardware.device,
-                                        GpuOptions{.fft = options.fft,
-                                                   .tuningFile = cache.empty() ? cache : cache / "tuning.json",
-                                                   .fp64 = options.engine != Options::Engine::ntt,
-                                                   .exact = options.engine != Options::Engine::fp64},
-                                        processLog(), processStop());
-  return hardware;
+  return {findDevice({.index = options.device,
+                      .maxBytes = options.maxAllocBytes,
+                      .backend = options.backend,
+                      .cacheDirectory = cache.empty() ? cache : cache / "kernels"}),
+          {.wishes = {.fft = options.fft,
+                      .fp64 = options.engine != Options::Engine::ntt,
+                      .others = options.engine != Options::Engine::fp64},
+           .tuningFile = cache.empty() ? cache : cache / "tuning.json",
+           .named = options.deviceNamed,
+           .afresh = options.command == Command::tune || options.command == Command::selfTest,
+           .verbose = options.verbose},
+          processLog(),
+          processStop()};
 }
 
 // The folder is locked before its log is opened, so that a second instance leaves no trace.
@@ -77,16 +66,22 @@ Status runQueue(const Options& options, Background& background) {
   WorkQueue queue(queueSettings(options));
   openLogFile(queue.logFile());
   if (!options.tmpDir.empty()) requireWritableFolder(options.tmpDir);
-  const Hardware hardware = openHardware(options);
-  return workThrough(queue, options, background, *hardware.engines, hardware.device.get());
+  Card card = openCard(options);
+  return workThrough(queue, options, background, card, &card.device());
 }
 
-Status runCommand(const Options& options, Background& background, Status (*command)(const Context&), Console console) {
+template <class Run>
+Status runCommand(const Options& options, Background& background, Run command, Console console) {
   setLogConsole(console);
-  const Hardware hardware = openHardware(options);
+  Card card = openCard(options);
   Runner runner(processLog(), processStop(), background);
   try {
-    return command({options, processLog(), processStop(), runner, *hardware.engines, hardware.device.get()});
+    const Context context{options, processLog(), processStop(), runner, card, &card.device()};
+    if constexpr (std::is_invocable_v<Run, const Context&>) {
+      return command(context);
+    } else {
+      return command(context, card);
+    }
   } catch (const Stopped&) {
     throw Error(Status::failed, "stopped before the end");
   }
@@ -94,15 +89,6 @@ Status runCommand(const Options& options, Background& background, Status (*comma
 
 Status runVerify(const Context& context) {
   verifyProofFile(context, context.options.file);
-  return Status::ok;
-}
-
-Status runTune(const Options& options) {
-  constexpr u32 wavefront = 136279841;
-  const Hardware hardware = openHardware(options);
-  for (const u32 exponent : options.exponents.empty() ? std::vector{wavefront} : options.exponents) {
-    if (!stopRequested()) hardware.engines->tune(exponent);
-  }
   return Status::ok;
 }
 
@@ -118,7 +104,7 @@ Status runProgram(const std::vector<std::string>& arguments, Background& backgro
     case Command::hunt: return runQueue(options, background);
     case Command::bench: return runCommand(options, background, runBench, Console::error);
     case Command::selfTest: return runCommand(options, background, runSelfTest, Console::error);
-    case Command::tune: return runTune(options);
+    case Command::tune: return runCommand(options, background, runTune, Console::out);
     case Command::verify: return runCommand(options, background, runVerify, Console::out);
     case Command::testPm1:
       return runCommand(options, background, runTestPm1, options.verbose ? Console::error : Console::none);

@@ -4,6 +4,7 @@
 #include <cstdio>
 
 #include "algo/checked_power.h"
+#include "app/card_report.h"
 #include "app/commands.h"
 #include "base/log.h"
 #include "base/scratch_folder.h"
@@ -26,7 +27,7 @@ void expect(bool condition, std::string_view otherwise) {
 }
 
 // Full-size squarings take GMP up to seconds, so it vouches for two and the Gerbicz check for the rest.
-std::string testTransform(const Context& context, u32 exponent) {
+std::string testTransform(const Context& context, const Card& card, u32 exponent, std::vector<std::string>& plans) {
   constexpr u64 steps = 500;
   gmp_randclass random(gmp_randinit_default);
   const Power power{random.get_z_bits(exponent - 1) + 1, steps, random.get_z_bits(steps), 50};
@@ -57,6 +58,9 @@ std::string testTransform(const Context& context, u32 exponent) {
     } else {
       fastResidue = check.state.value("residue");
       summary = fmt::format("{} words, round-off {:.3f}", formatWords(engine->words()), health.roundoff);
+      if (exponent < Card::smallestExponent) continue;
+      if (const auto seconds = timeSquarings(*engine))
+        plans.push_back(fmt::format("M{}: {}; {:.1f} us a squaring", exponent, card.lastRung(), 1e6 * *seconds));
     }
   }
   return summary;
@@ -91,8 +95,9 @@ std::string testTrialFactoring(Device& device, u32 exponent) {
 
 }  // namespace
 
-Status runSelfTest(const Context& context) {
+Status runSelfTest(const Context& context, Card& card) {
   if (!context.options.verbose) setLogConsole(Console::none);
+  std::vector<std::string> plans;
   u32 passed = 0;
   u32 failed = 0;
   const auto attempt = [&](std::string_view name, u32 exponent, const std::function<std::string()>& test) {
@@ -110,7 +115,7 @@ Status runSelfTest(const Context& context) {
   };
 
   for (const u32 exponent : selfTestExponents(context)) {
-    attempt("transform", exponent, [&] { return testTransform(context, exponent); });
+    attempt("transform", exponent, [&] { return testTransform(context, card, exponent, plans); });
   }
   for (const u32 exponent : {11'213U, 11'239U}) {
     const bool prime = exponent == 11'213;
@@ -118,7 +123,7 @@ Status runSelfTest(const Context& context) {
     attempt("LL", exponent, [&] { return testWholeJob(context, Task::Kind::ll, exponent, prime); });
   }
   attempt("TF", 136'279'841, [&] { return testTrialFactoring(*context.device, 136'279'841); });
-  fmt::print("{} passed, {} failed\n", passed, failed);
+  fmt::print("\nFor a bug report:\n{}{} passed, {} failed\n", cardReport(card, plans), passed, failed);
   return failed == 0 && passed > 0 ? Status::ok : Status::failed;
 }
 

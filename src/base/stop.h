@@ -8,6 +8,9 @@
 
 namespace nightjar {
 
+// Thrown after a signal or -iters, once all that is worth keeping is on disk. Kinds of work let it pass.
+struct Stopped {};
+
 class Stop {
  public:
   // It also counts as requested whenever `parent` does, so one card can be stopped alone or with all the others.

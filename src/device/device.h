@@ -104,6 +104,9 @@ class Device {
   virtual std::unique_ptr<Memory> allocate(u64 bytes) = 0;
   virtual u64 availableBytes() const = 0;
 
+  // A tighter bound on all allocations, for what follows; 0 lifts it.
+  virtual void limitMemory(u64 bytes) = 0;
+
   // `write` returns once `from` may be reused, and `read` waits for the queue. No wait keeps a CPU core busy.
   virtual void write(Memory& to, std::span<const std::byte> from) = 0;
   virtual void read(std::span<std::byte> to, const Memory& from) = 0;

@@ -14,6 +14,7 @@ class ForwardingDevice : public Device {
   std::unique_ptr<Program> compile(const Source& source) override { return to_->compile(source); }
   std::unique_ptr<Memory> allocate(u64 bytes) override { return to_->allocate(bytes); }
   u64 availableBytes() const override { return to_->availableBytes(); }
+  void limitMemory(u64 bytes) override { to_->limitMemory(bytes); }
   void write(Memory& to, std::span<const std::byte> from) override { to_->write(to, from); }
   void read(std::span<std::byte> to, const Memory& from) override { to_->read(to, from); }
   void copy(Memory& to, const Memory& from, u64 bytes) override { to_->copy(to, from, bytes); }

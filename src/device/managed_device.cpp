@@ -97,7 +97,8 @@ class ManagedDevice final : public Device {
       : driver_(std::move(driver)),
         pacer_(std::make_unique<Pacer>(*driver_, patience)),
         cacheDirectory_(options.cacheDirectory),
-        bound_(options.maxBytes != 0 ? std::min(options.maxBytes, capabilities().memoryBytes) : safeBound(*driver_)),
+        fullBound_(options.maxBytes != 0 ? std::min(options.maxBytes, capabilities().memoryBytes)
+                                         : safeBound(*driver_)),
         staging_(driver_->allocateStaging(slotCount * slotBytes)) {}
 
   ~ManagedDevice() override {
@@ -130,7 +131,8 @@ class ManagedDevice final : public Device {
     return memory;
   }
 
-  u64 availableBytes() const override { return bound_ - allocated_; }
+  u64 availableBytes() const override { return bound_ - std::min(allocated_, bound_); }
+  void limitMemory(u64 bytes) override { bound_ = bytes != 0 ? std::min(bytes, fullBound_) : fullBound_; }
 
   void write(Memory& to, std::span<const std::byte> from) override {
     Memory& block = unwrap(to, from.size());
@@ -189,7 +191,8 @@ class ManagedDevice final : public Device {
   std::unique_ptr<Driver> driver_;
   std::unique_ptr<Pacer> pacer_;
   std::filesystem::path cacheDirectory_;
-  u64 bound_;
+  u64 fullBound_;
+  u64 bound_ = fullBound_;
   u64 allocated_ = 0;
   std::span<std::byte> staging_;
   std::array<u64, slotCount> slotUse_{};  // the last operation on each slot

@@ -3,6 +3,7 @@
 
 #include <memory>
 
+#include "base/error.h"
 #include "engine/engine.h"
 
 namespace nightjar {
@@ -38,6 +39,14 @@ class EngineSource {
 
   // The engine has passed a known-answer test. Throws an Error with Status::memory if the needs do not fit.
   virtual std::unique_ptr<Engine> create(u32 exponent, const Needs& needs, const Caution& caution) = 0;
+
+  // These two are for all work on the source's device, whether it has engines or not.
+
+  // Throws an Error if work of so many seconds should not be done here.
+  virtual void admit(double /*seconds*/) {}
+
+  // Whether the failure is the device's, and another way to drive it has been opened, so that a new start may succeed.
+  virtual bool fallBack(const Error& /*failure*/) { return false; }
 };
 
 }  // namespace nightjar

@@ -112,6 +112,18 @@ class Runner::PhaseRun {
     if (sinceLive_.seconds() < sliceSeconds) return;
     sinceLive_ = {};
     lines_.live(job_->progress());
+    askAdmission();
+  }
+
+  // The pace is taken over a few seconds after the first, in which a driver may still be compiling.
+  void askAdmission() {
+    if (!options_.admit || admitted_ || running_.seconds() < 2) return;
+    if (!paceFrom_ || paceFrom_->first > done()) paceFrom_.emplace(done(), Stopwatch());
+    const double seconds = paceFrom_->second.seconds();
+    if (seconds < 3 || done() == paceFrom_->first) return;
+    admitted_ = true;
+    options_.admit(seconds / static_cast<double>(done() - paceFrom_->first) *
+                   static_cast<double>(std::min(total(), limit_.value_or(noLimit)) - done()));
   }
 
   // Lines come by time even under -log, or AutoPrimeNet would take a slow run for a stalled one.
@@ -295,6 +307,9 @@ class Runner::PhaseRun {
   u64 nextCheck_ = 0;
   u64 nextLine_ = 0;
   u64 sliceSteps_ = 1;
+
+  std::optional<std::pair<u64, Stopwatch>> paceFrom_;
+  bool admitted_ = false;
 
   std::optional<Audit> audit_;
   u64 auditedAt_ = 0;

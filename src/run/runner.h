@@ -20,9 +20,6 @@
 
 namespace nightjar {
 
-// Thrown after a signal or -iters, once the checkpoint is on disk. Kinds of work let it pass.
-struct Stopped {};
-
 // What a progress line is made from.
 struct Pace {
   Progress progress;
@@ -66,9 +63,10 @@ struct PhaseEnd {
 };
 
 struct RunnerOptions {
-  u64 iters = 0;                        // stop after this many more iterations; 0 for no limit
-  u64 logEvery = 0;                     // iterations between progress lines; 0 goes by time
-  std::function<void()> betweenSlices;  // a few times a second, on the calling thread
+  u64 iters = 0;                              // stop after this many more iterations; 0 for no limit
+  u64 logEvery = 0;                           // iterations between progress lines; 0 goes by time
+  std::function<void()> betweenSlices;        // a few times a second, on the calling thread
+  std::function<void(double seconds)> admit;  // once in a long phase, with the time it has left; throws to refuse it
 };
 
 class Runner {

@@ -43,6 +43,7 @@ struct Options {
   bool smallestFirst = false;
 
   u32 device = 0;
+  bool deviceNamed = false;
   u64 maxAllocBytes = 0;  // 0 picks a safe amount
   Backend backend = Backend::automatic;
   Engine engine = Engine::automatic;

@@ -72,7 +72,14 @@ Outcome runTf(const Context& context, const Task& task) {
           },
       .firstCheck = 0,
   };
-  const SharedSnapshot last = context.runner.run(phase).state;
+  SharedSnapshot last;
+  while (!last) {
+    try {
+      last = context.runner.run(phase).state;
+    } catch (const Error& failure) {
+      if (!context.engines.fallBack(failure)) throw;
+    }
+  }
   return {.results = tfResults(task, range, *last), .leftovers = phase.store->files()};
 }
 

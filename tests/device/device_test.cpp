@@ -53,7 +53,13 @@ TEST(Device, BoundsMemoryAndCountsWhatIsFreed) {
   EXPECT_EQ(device->availableBytes(), 4 << 20);
   expectError(Status::memory, "4 of the 10 MiB", [&] { device->allocate(6 << 20); });
   first.reset();
-  EXPECT_NE(device->allocate(10 << 20), nullptr);
+  first = device->allocate(10 << 20);
+  device->limitMemory(3 << 20);
+  EXPECT_EQ(device->availableBytes(), 0);
+  first.reset();
+  EXPECT_EQ(device->availableBytes(), 3 << 20);
+  device->limitMemory(0);
+  EXPECT_EQ(device->availableBytes(), 10 << 20);
 }
 
 TEST(Device, PicksABoundBelowItsMemory) {

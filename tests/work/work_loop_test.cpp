@@ -1,31 +1,12 @@
 #include <gmock/gmock.h>
 
-#include "ibdwt/tune/gpu_source.h"
+#include "ibdwt/tune/card.h"
 #include "support/expect_error.h"
 #include "support/job_folder.h"
 #include "support/log_capture.h"
+#include "support/mock_driver.h"
 
 namespace nightjar {
-namespace {
-
-// Any use but asking what it is fails the test.
-class CardWithoutFp64 : public Device {
- public:
-  const Capabilities& capabilities() const override { return capabilities_; }
-  u64 availableBytes() const override { return u64{1} << 30; }
-  MOCK_METHOD(std::unique_ptr<Program>, compile, (const Source&), (override));
-  MOCK_METHOD(std::unique_ptr<Memory>, allocate, (u64), (override));
-  MOCK_METHOD(void, write, (Memory&, std::span<const std::byte>), (override));
-  MOCK_METHOD(void, read, (std::span<std::byte>, const Memory&), (override));
-  MOCK_METHOD(void, copy, (Memory&, const Memory&, u64), (override));
-  MOCK_METHOD(void, enqueue, (Kernel&, u32, std::span<const Argument>), (override));
-  MOCK_METHOD(void, finish, (), (override));
-
- private:
-  Capabilities capabilities_{.name = "Old card", .gpu = true, .maxGroupSize = 256, .localBytes = 32768};
-};
-
-}  // namespace
 
 TEST(WorkLoop, ATaskThatDoesNotFitStaysBlocksNothingAndSetsTheStatus) {
   const LogCapture log;
@@ -69,8 +50,10 @@ TEST(WorkLoop, AskingForFp64OnACardWithoutItGivesOneLineAndTheWorkStays) {
   const LogCapture log;
   const JobFolder folder;
   folder.write("worktodo.txt", "PRP=1,2,86243,-1\n");
-  testing::StrictMock<CardWithoutFp64> card;
-  GpuEngineSource engines(card, {.exact = false}, processLog(), processStop());
+  MockState state;
+  state.capabilities = {.name = "Old card", .maxGroupSize = 256, .localBytes = 32768};
+  const Route route{state.capabilities, [&] { return manage(std::make_unique<MockDriver>(state), {}, {}); }};
+  Card engines({.routes = {route}}, {.wishes = {.others = false}}, processLog(), processStop());
   expectError(Status::noDevice, "Old card has no double precision", [&] { folder.work(engines); });
   EXPECT_EQ(folder.text("worktodo.txt"), "PRP=1,2,86243,-1\n");
 }

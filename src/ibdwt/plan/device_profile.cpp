@@ -85,8 +85,6 @@ DeviceProfile::DeviceProfile(const Capabilities& device)
   rates.fp64 *= fp64 ? size : 0;
   rates.fp32 *= size;
   rates.wideProducts *= size;
-  constexpr std::array fast{0U, 37U, 60U, 70U, 80U, 90U, 100U};
-  if (std::ranges::count(fast, nvidiaArchitecture) == 0 || amdArchitecture >= 0x1100) rates.fp64 /= 32;
 }
 
 DeviceProfile::DeviceProfile(const Capabilities& device, const Rates& measured) : DeviceProfile(device) {

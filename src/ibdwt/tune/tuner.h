@@ -1,24 +1,19 @@
 // Times candidate plans on the device.
 #pragma once
 
-#include "base/stop.h"
-#include "ibdwt/tune/timings.h"
+#include "ibdwt/tune/trial.h"
 
 namespace nightjar {
 
 struct TuningEffort {
-  std::size_t plans;
-  double seconds;
+  double championSeconds;   // for the best plan of each number type, with two passes and with four
+  std::size_t plans;        // of the fastest type, after those
+  double searchSeconds;     // for them, and for other layouts of the fastest
   double tolerance = 0.05;  // by how much two timings of one plan may differ
 };
 
-// Times two plans of different number types. A favourite that loses is added to `timings`, to show that it was tried.
-NumberType fasterType(Device& device, const Plan& favourite, const Plan& rival, const Demand& demand, Timings& timings,
-                      const Stop& stop);
-
-// Tries the planner's shortlist, then other layouts of the fastest, until the time is up or a stop is requested.
-// Only plans that pass the known-answer test are added to `timings`.
-void tunePlans(Device& device, const Planner& planner, const Demand& demand, TuningEffort effort, Timings& timings,
-               Log& log, const Stop& stop);
+// Adds the timings to the bench's experience, and marks the demand as tuned. Only plans that pass their test are timed.
+// Returns false, and adds none, if none passed or the device's speed was not steady. Throws Stopped.
+bool tunePlans(const Workbench& bench, Ladder& ladder, const Demand& demand, TuningEffort effort);
 
 }  // namespace nightjar

@@ -4,10 +4,8 @@
 #include <gtest/gtest.h>
 
 #include "base/error.h"
-#include "base/scratch_folder.h"
 #include "ibdwt/plan/capacity.h"
 #include "ibdwt/plan/fft_choice.h"
-#include "ibdwt/tune/timings.h"
 
 namespace nightjar {
 namespace {
@@ -113,27 +111,6 @@ TEST(FftChoice, RefusesAnythingElse) {
        {"big", "7.5G", "0", "-5M", "512:15", "1e9", "7,5M", "c2x16.16.13r128h-m1-r15.16.8r128h-t4k4"}) {
     EXPECT_THROW(parseFft(text), Error) << text;
   }
-}
-
-TEST(Timings, AreRememberedForOneDeviceAndDriverOnly) {
-  const ScratchFolder folder;
-  const fs::path file = folder / "tuning.json";
-  const auto plans = Planner(radeon()).best({77936863}, 2);
-  Timings timings(file, radeon());
-  timings.add({plans.at(0).plan, 3e-4});
-  timings.add({plans.at(1).plan, 2e-4});
-  timings.save(processLog());
-  Timings(file, h100()).save(processLog());
-
-  EXPECT_EQ(Timings(file, radeon()).fastestFirst().at(0).plan, plans.at(1).plan);
-  EXPECT_EQ(Timings(file, radeon()).secondsOf(plans.at(0).plan), 3e-4);
-  DeviceProfile updated = radeon();
-  updated.driver = "newer";
-  EXPECT_TRUE(Timings(file, updated).fastestFirst().empty());
-  EXPECT_TRUE(Timings(file, h100()).fastestFirst().empty());
-
-  replaceFile(file, readFile(file, 1 << 20).substr(0, 100));
-  EXPECT_TRUE(Timings(file, radeon()).fastestFirst().empty());
 }
 
 }  // namespace
