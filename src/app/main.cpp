@@ -63,9 +63,8 @@ Card openCard(const Options& options) {
 
 // The folder is locked before its log is opened, so that a second instance leaves no trace.
 Status runQueue(const Options& options, Background& background) {
-  WorkQueue queue(queueSettings(options));
+  WorkQueue queue(queueSettings(options), processLog());
   openLogFile(queue.logFile());
-  if (!options.tmpDir.empty()) requireWritableFolder(options.tmpDir);
   Card card = openCard(options);
   return workThrough(queue, options, background, card, &card.device());
 }

@@ -84,6 +84,7 @@ std::string resultJson(const Result& result, const Signature& signature) {
   json["program"] = {{"name", "nightjar"}, {"version", NIGHTJAR_VERSION}, {"format", "gpuowl"}};
   if (!signature.user.empty()) json["user"] = signature.user;
   if (!signature.computer.empty()) json["computer"] = signature.computer;
+  if (!signature.device.empty()) json["device"] = signature.device;
   if (!signature.aid.empty()) json["aid"] = signature.aid;
   json["timestamp"] = fmt::format("{:%F %T}", fmt::gmtime(signature.time));
   return json.dump(-1, ' ', false, ResultJson::error_handler_t::replace);

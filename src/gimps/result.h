@@ -60,6 +60,7 @@ struct Result {
 struct Signature {
   std::string user, computer, aid;
   std::time_t time = 0;
+  std::string device;  // the card that did the work
 };
 
 // One line of UTF-8, without the newline.

@@ -37,6 +37,7 @@ struct Task {
   u32 squarings = 0;            // CERT
   u32 bitLow = 0, bitHigh = 0;  // trial factoring, from 2^bitLow to 2^bitHigh
 
+  bool isTest() const { return kind == Kind::prp || kind == Kind::ll; }
   bool isPm1() const { return kind == Kind::pfactor || kind == Kind::pminus1; }
 
   // A primality test that asks for P-1 first.

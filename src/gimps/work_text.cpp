@@ -4,24 +4,11 @@
 #include "gimps/work_line.h"
 
 namespace nightjar {
-namespace {
 
-std::string splice(std::string_view text, std::string_view part, std::string_view replacement) {
-  return std::string(text).replace(static_cast<std::size_t>(part.data() - text.data()), part.size(), replacement);
-}
-
-std::string_view afterByteOrderMark(std::string_view text) {
-  return text.substr(text.starts_with(byteOrderMark) ? byteOrderMark.size() : 0);
-}
-
-}  // namespace
-
-std::optional<FoundLine> findWorkLine(std::string_view text, const Task& task) {
-  const std::string digits = std::to_string(task.exponent);
+std::optional<FoundLine> findWorkLine(const std::vector<std::string_view>& lines, const Task& task) {
   const std::string wanted = formatWorkLine(task);
   std::optional<FoundLine> best;
-  for (const std::string_view line : splitLines(text)) {
-    if (line.find(digits) == std::string_view::npos) continue;
+  for (const std::string_view line : lines) {
     const std::optional<Task> listed = parseWorkLine(line).task;
     if (!listed || !sameWork(*listed, task)) continue;
     if (formatWorkLine(*listed) == wanted) return FoundLine{line, *listed};
@@ -30,25 +17,32 @@ std::optional<FoundLine> findWorkLine(std::string_view text, const Task& task) {
   return best;
 }
 
-std::string withoutLine(std::string_view text, std::string_view line) {
-  return splice(text, line.data() == text.data() ? afterByteOrderMark(line) : line, "");
+std::string withWork(std::string_view line, const Task& task) {
+  const std::string_view body = workLineBody(line);
+  const auto start = static_cast<std::size_t>(body.data() - line.data());
+  return std::string(line).replace(start, body.size(), formatWorkLine(task));
 }
 
-std::string withLineReplaced(std::string_view text, std::string_view line, const Task& task) {
-  const std::string replaced = splice(text, workLineBody(line), formatWorkLine(task));
-  // AutoPrimeNet appends without looking for a last newline.
-  return line.ends_with('\n') || line.ends_with('\r') ? replaced : withLinesAppended(replaced, "");
+bool endsLine(std::string_view text) { return text.empty() || text.ends_with('\n') || text.ends_with('\r'); }
+
+std::string_view lineEndingOf(std::string_view text) {
+  return text.find("\r\n") == std::string_view::npos ? "\n" : "\r\n";
 }
 
-std::string withLinesAppended(std::string_view text, std::string_view lines) {
-  std::string joined(text);
-  for (const std::string_view part : {std::string_view(), afterByteOrderMark(lines)}) {
-    joined += part;
-    if (!afterByteOrderMark(joined).empty() && !joined.ends_with('\n')) {
-      joined += joined.find("\r\n") == std::string::npos || joined.ends_with('\r') ? "\n" : "\r\n";
-    }
+std::string filler(std::size_t bytes) { return bytes == 0 ? "" : std::string(bytes - shortestFiller, ' ') + "#~\n"; }
+
+// Editors and AutoPrimeNet may have changed its spaces and its ending.
+bool isFiller(std::string_view line) {
+  line.remove_prefix(std::min(line.find_first_not_of(' '), line.size()));
+  return line == "#~\n" || line == "#~\r\n";
+}
+
+std::string withoutFiller(std::string_view text) {
+  std::string kept;
+  for (const std::string_view line : splitLines(text)) {
+    if (!isFiller(line)) kept += line;
   }
-  return joined;
+  return kept;
 }
 
 }  // namespace nightjar

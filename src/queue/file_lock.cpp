@@ -2,14 +2,12 @@
 
 #include <thread>
 
-#include "base/log.h"
-
 namespace nightjar {
 namespace {
 
 constexpr std::string_view lockMark = "nightjar\n";
 
-fs::path lockPathOf(const fs::path& file) { return file.string() + ".lck"; }
+fs::path lockPathOf(const fs::path& file) { return withSuffix(file, ".lck"); }
 
 bool hasLockMark(const File& lock) {
   std::string text(lockMark.size() + 1, '\0');
@@ -19,7 +17,7 @@ bool hasLockMark(const File& lock) {
 
 }  // namespace
 
-bool FileLock::heldByAnotherProgram(const fs::path& file) {
+bool FileLock::heldByAnotherProgram(const fs::path& file, Log& log) {
   const fs::path path = lockPathOf(file);
   std::optional<File> lock = File::openIfPresent(path);
   if (!lock) return false;
@@ -27,28 +25,23 @@ bool FileLock::heldByAnotherProgram(const fs::path& file) {
   lock = File::openIfPresent(path, true);
   if (lock && hasLockMark(*lock) && lock->tryLock() && lock->isNamed(path)) {
     removePath(path);
-    log("cleared {}, which an earlier run left behind", path.string());
+    log("cleared {}, which an earlier run left behind", path);
   }
   return false;
 }
 
-FileLock::FileLock(const fs::path& file) : path_(lockPathOf(file)) {
+FileLock::FileLock(const fs::path& file, Log& log) : path_(lockPathOf(file)), log_(log) {
   // Other instances on the same pool hold a lock only for moments.
-  for (int attempt = 0; attempt < 50 && !heldByAnotherProgram(file); ++attempt) {
+  for (int attempt = 0; attempt < 50 && !heldByAnotherProgram(file, log); ++attempt) {
     if (tryCreate()) return;
     std::this_thread::sleep_for(std::chrono::milliseconds(10));
   }
-  throw waitingFor(file);
-}
-
-Error FileLock::waitingFor(const fs::path& file) {
-  return {Status::busy, "waiting for {}, which another program holds; if none is running, delete it",
-          lockPathOf(file).string()};
+  throw Error(Status::busy, "waiting for {}, which another program holds; if none is running, delete it", path_);
 }
 
 // The mark is synced before the lock gets its name: after a power cut an empty one would pass for another program's.
 bool FileLock::tryCreate() {
-  const fs::path draftPath = path_.parent_path() / fmt::format(".{}.new", path_.filename().string());
+  const fs::path draftPath = path_.parent_path() / fmt::format(".{}.new", path_.filename());
   File draft(draftPath, File::Mode::append);
   if (!draft.tryLock() || !draft.isNamed(draftPath)) return false;
   draft.truncate(0);
@@ -66,7 +59,7 @@ FileLock::~FileLock() {
   try {
     if (held_ && held_->isNamed(path_)) removePath(path_);
   } catch (const Error& error) {
-    logLine(error.what());  // it is now a stale lock, which the next use clears
+    log_.write(error.what());  // it is now a stale lock, which the next use clears
   }
 }
 

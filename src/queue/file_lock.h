@@ -6,27 +6,28 @@
 
 #include "base/error.h"
 #include "base/files.h"
-#include "base/posix.h"
+#include "base/log.h"
+#include "base/system/system.h"
 
 namespace nightjar {
 
 class FileLock {
  public:
   // Throws an Error with Status::busy rather than wait for another program.
-  explicit FileLock(const fs::path& file);
+  FileLock(const fs::path& file, Log& log);
   ~FileLock();
-  FileLock(const FileLock&) = delete;
-  FileLock& operator=(const FileLock&) = delete;
+  FileLock(FileLock&& other) noexcept
+      : path_(std::move(other.path_)), log_(other.log_), held_(std::exchange(other.held_, std::nullopt)) {}
+  FileLock& operator=(FileLock&&) = delete;
 
   // Clears a stale lock, and tells whether another program holds one.
-  static bool heldByAnotherProgram(const fs::path& file);
-
-  static Error waitingFor(const fs::path& file);
+  static bool heldByAnotherProgram(const fs::path& file, Log& log);
 
  private:
   bool tryCreate();
 
   fs::path path_;
+  Log& log_;
   std::optional<File> held_;
 };
 

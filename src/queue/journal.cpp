@@ -1,68 +1,57 @@
 #include "queue/journal.h"
 
+#include <algorithm>
 #include <random>
 #include <set>
 
-#include "base/log.h"
 #include "base/text.h"
 #include "gimps/result.h"
 #include "gimps/work_line.h"
-#include "gimps/work_text.h"
-#include "queue/file_lock.h"
+#include "queue/leftovers.h"
 
 namespace nightjar {
 namespace {
 
-fs::path hiddenBeside(const fs::path& file, const JournalEntry& ticket) {
-  return file.parent_path() / fmt::format(".{}.{}", file.filename().string(), ticket.id);
+fs::path hiddenBeside(const fs::path& file, const JournalEntry& entry) {
+  return file.parent_path() / fmt::format(".{}.{}", file.filename(), entry.id);
 }
 
-// The rewriting of one work file for one ticket. A symbolic link stays a link, and the file keeps its permissions.
-class Rewrite {
+// The edit of one work file for one entry.
+class StagedEdit {
  public:
-  Rewrite(const fs::path& file, JournalEntry& ticket) : ticket_(ticket) {
-    std::error_code code;
-    file_ = fs::weakly_canonical(file, code);
-    if (code) file_ = file;
-    staged_ = hiddenBeside(file_, ticket);
+  StagedEdit(WorkFile& file, JournalEntry& entry)
+      : file_(file), entry_(entry), path_(hiddenBeside(file.path(), entry)) {}
+
+  bool done() const { return entry_.staged && !pathExists(path_) && !pathExists(version1Path()); }
+
+  // The caller saves the entry between this and commit().
+  void stage(WorkEdit edit) {
+    saveWorkEdit(path_, edit);
+    if (entry_.staged && version1Path() != path_) removePath(version1Path());
+    edit_ = std::move(edit);
+    entry_.staged = true;
   }
 
-  bool done() const { return ticket_.staged && !pathExists(staged_); }
+  void commit() const { file_.applyStaged(edit_, path_); }
 
-  const std::string& read() { return before_ = readWorkFile(file_); }
-
-  // The caller saves the ticket between this and commit().
-  void stage(std::string_view text) {
-    replaceFile(staged_, text);
-    std::error_code code;  // the file may be new, and some disks have no permissions
-    const fs::perms permissions = fs::status(file_, code).permissions();
-    if (!code) fs::permissions(staged_, permissions, code);
-    ticket_.staged = true;
-  }
-
-  // Editors and shells take no lock, so the file is checked again at the last moment.
-  void commit() const {
-    if (readWorkFile(file_) != before_)
-      throw Error(Status::busy, "waiting for {}, which is being edited", file_.string());
-    renameFile(staged_, file_);
-  }
-
-  // Only once the saved ticket no longer says `staged`.
+  // Only once the saved entry no longer says `staged`.
   void discard() const {
-    removePath(staged_);
-    removePath(staged_.string() + ".tmp");
+    for (const fs::path& path : {path_, withSuffix(path_, ".tmp"), version1Path()}) removePath(path);
   }
 
  private:
-  JournalEntry& ticket_;
-  fs::path file_, staged_;
-  std::string before_;
-};
+  // An entry of version 1 staged its file beside the target of a link.
+  fs::path version1Path() const {
+    std::error_code code;
+    const fs::path target = fs::weakly_canonical(file_.path(), code);
+    return code ? path_ : hiddenBeside(target, entry_);
+  }
 
-u64 sizeOrZero(const fs::path& path) {
-  const std::optional<File> file = File::openIfPresent(path);
-  return file ? file->size() : 0;
-}
+  WorkFile& file_;
+  JournalEntry& entry_;
+  fs::path path_;
+  WorkEdit edit_;
+};
 
 // Appends the part of `lines` that is not yet beyond `oldSize`. A power cut may have left any beginning of them.
 void appendOnce(const fs::path& path, u64 oldSize, const std::vector<std::string>& lines) {
@@ -86,191 +75,212 @@ void appendOnce(const fs::path& path, u64 oldSize, const std::vector<std::string
   appendFile(path, missing);  // even nothing, since an earlier try may have ended before its sync
 }
 
-// The exponent's own folders above a file that is gone, such as 127/proof and 127, or ll-127.
-void removeEmptyFolders(const fs::path& file, u32 exponent) {
-  const auto isOwn = [&](const fs::path& folder) { return folder.string().ends_with(std::to_string(exponent)); };
-  std::error_code notEmpty;
-  for (fs::path folder = file.parent_path(); isOwn(folder) || isOwn(folder.parent_path());
-       folder = folder.parent_path()) {
-    if (fs::is_directory(fs::symlink_status(folder, notEmpty)) && !fs::remove(folder, notEmpty)) return;
+std::optional<std::string_view> firstTestOfWholeNumber(const WorkIndex& lines, u32 exponent) {
+  for (const std::string_view line : lines.linesOf(exponent)) {
+    const std::optional<Task> task = parseWorkLine(line).task;
+    if (task && task->exponent == exponent && task->isTest() && task->knownFactors.empty()) return line;
   }
+  return std::nullopt;
+}
+
+bool hasPrpLine(const WorkIndex& lines, u32 exponent) {
+  return std::ranges::any_of(lines.linesOf(exponent), [&](std::string_view line) {
+    const std::optional<Task> task = parseWorkLine(line).task;
+    return task && task->exponent == exponent && task->kind == Task::Kind::prp;
+  });
 }
 
 }  // namespace
 
-fs::path relativeIfInside(const fs::path& path, const fs::path& folder) {
-  fs::path relative = path.lexically_relative(folder);
-  return relative.empty() || *relative.begin() == ".." ? path : relative;
-}
-
-std::string readWorkFile(const fs::path& path) { return readFileIfPresent(path, maxWorkFileBytes).value_or(""); }
-
-Journal::Journal(fs::path home, fs::path store) : home_(std::move(home)), store_(std::move(store)) {
-  for (const fs::path& path : listFolder(store_)) {
-    if (path.extension() == ".ticket") tickets_.push_back(loadTicket(path));
+Journal::Journal(WorkFolder& folder, Log& log) : folder_(folder), log_(log) {
+  for (const fs::path& path : listFolder(folder.store())) {
+    if (path.extension() == ".ticket") entries_.push_back(loadJournalEntry(path));
     if (path.string().ends_with(".ticket.tmp")) removePath(path);
   }
 }
 
-JournalEntry& Journal::open(JournalEntry ticket) {
-  const u64 serial = tickets_.empty() ? 0 : parseNumber<u64>(tickets_.back().id.substr(0, 9)).value_or(0) + 1;
+JournalEntry& Journal::open(JournalEntry entry) {
+  const u64 serial = entries_.empty() ? 0 : parseNumber<u64>(entries_.back().id.substr(0, 9)).value_or(0) + 1;
   std::random_device random;
-  ticket.id = fmt::format("{:09}-{:08x}{:08x}", serial, random(), random());
-  for (fs::path* path : {&ticket.work, &ticket.results, &ticket.source}) *path = relativeIfInside(*path, home_);
-  for (fs::path& path : ticket.leftovers) path = relativeIfInside(path, home_);
-  return tickets_.emplace_back(std::move(ticket));
+  entry.id = fmt::format("{:09}-{:08x}{:08x}", serial, random(), random());
+  for (fs::path* path : {&entry.work, &entry.results, &entry.source}) *path = folder_.shortened(*path);
+  for (std::vector<fs::path>* paths : {&entry.leftovers, &entry.kept, &entry.cancelIn}) {
+    for (fs::path& path : *paths) path = folder_.shortened(path);
+  }
+  return entries_.emplace_back(std::move(entry));
 }
 
-void Journal::save(JournalEntry& ticket) {
-  createFolder(store_);
-  saveTicket(pathOf(ticket), ticket);
-  ticket.stored = true;
+void Journal::save(JournalEntry& entry) {
+  createFolder(folder_.store());
+  saveJournalEntry(pathOf(entry), entry);
+  entry.stored = true;
 }
 
-void Journal::promiseResult(JournalEntry ticket) { open(std::move(ticket)); }
+void Journal::promiseResult(JournalEntry entry) { open(std::move(entry)); }
 
 void Journal::promiseMerge(const fs::path& addFile, const fs::path& work) {
-  const FileLock workLock(work);
-  const FileLock addLock(addFile);
+  const FileLock workLock(work, log_);
+  const FileLock addLock(addFile, log_);
   if (!pathExists(addFile)) return;  // another instance, or AutoPrimeNet, was quicker
-  JournalEntry& ticket = open({.kind = JournalEntry::Kind::add, .work = work, .source = addFile});
-  save(ticket);
-  renameFile(addFile, hiddenBeside(addFile, ticket));
+  JournalEntry& entry = open({.kind = JournalEntry::Kind::add, .work = work, .source = addFile});
+  save(entry);
+  renameFile(addFile, hiddenBeside(addFile, entry));
 }
 
-void Journal::promiseMove(const fs::path& pool, const fs::path& work,
-                          const std::function<std::string_view(std::string_view)>& choose) {
-  const FileLock workLock(work);
-  const FileLock poolLock(pool);
-  JournalEntry& ticket = open({.kind = JournalEntry::Kind::claim, .work = work, .source = pool});
-  Rewrite rewrite(pool, ticket);
-  const std::string& text = rewrite.read();
-  const std::string_view line = choose(text);
-  if (line.empty()) return;
-  ticket.line = trim(line);
-  save(ticket);
-  rewrite.stage(withoutLine(text, line));
-  save(ticket);
-  rewrite.commit();
+void Journal::promiseMove(const fs::path& work,
+                          const std::function<std::optional<FoundLine>(const WorkIndex&)>& choose) {
+  WorkFile& pool = workFile(folder_.poolWork());
+  const FileLock workLock(work, log_);
+  const FileLock poolLock = pool.lock();
+  const std::optional<FoundLine> found = choose(pool.lines());
+  if (!found) return;
+  const std::string line(trim(found->line));
+  WorkEdit removal = pool.planReplacing(found->line, "");
+  JournalEntry& entry = open({.kind = JournalEntry::Kind::claim, .work = work, .source = pool.path(), .line = line});
+  StagedEdit edit(pool, entry);
+  save(entry);
+  edit.stage(std::move(removal));
+  save(entry);
+  edit.commit();
 }
 
 std::vector<Error> Journal::deliver() {
-  std::vector<Error> troubles;
+  std::vector<Error> obstacles;
   std::set<u32> heldUp;  // the results of one exponent keep their order
-  for (auto ticket = tickets_.begin(); ticket != tickets_.end();) {
+  for (auto entry = entries_.begin(); entry != entries_.end();) {
     try {
-      if (!ticket->stored && ticket->kind == JournalEntry::Kind::result) save(*ticket);
-      if (!heldUp.contains(ticket->exponent)) {
-        carryOut(*ticket);
-        removePath(pathOf(*ticket));
-        ticket = tickets_.erase(ticket);
+      if (!entry->stored && entry->kind == JournalEntry::Kind::result) save(*entry);
+      if (!heldUp.contains(entry->exponent)) {
+        carryOut(*entry);
+        removePath(pathOf(*entry));
+        entry = entries_.erase(entry);
         continue;
       }
-    } catch (const Error& trouble) {
-      troubles.push_back(trouble);
-      heldUp.insert(ticket->exponent);
+    } catch (const Error& obstacle) {
+      obstacles.push_back(obstacle);
+      heldUp.insert(entry->exponent);
     }
     try {
-      freeRest(*ticket++);
-    } catch (const Error& trouble) {
-      troubles.push_back(trouble);
+      freeRest(*entry++);
+    } catch (const Error& obstacle) {
+      obstacles.push_back(obstacle);
     }
   }
-  return troubles;
+  return obstacles;
 }
 
-void Journal::carryOut(JournalEntry& ticket) {
-  if (ticket.kind == JournalEntry::Kind::result) {
-    deliverResult(ticket);
-    removeLeftovers(ticket);
-  } else if (ticket.kind == JournalEntry::Kind::add) {
-    const fs::path taken = hiddenBeside(home_ / ticket.source, ticket);
-    if (pathExists(taken)) deliverLines(ticket, readWorkFile(taken));
-    removePath(taken);
-  } else if (ticket.kind == JournalEntry::Kind::move || settleClaim(ticket)) {
-    deliverLines(ticket, ticket.line);
+void Journal::carryOut(JournalEntry& entry) {
+  if (entry.kind == JournalEntry::Kind::result) {
+    deliverResult(entry);
+    for (const fs::path& work : entry.cancelIn) cancelTests(entry, workFile(work));
+    removeLeftovers(folder_, entry.leftovers, entry.exponent, log_);
+    if (!entry.kept.empty()) noteAsReported(folder_, parseWorkLine(entry.line).task.value_or(Task{}), entry.kept);
+  } else if (entry.kind == JournalEntry::Kind::add) {
+    deliverAddition(entry);
+  } else if (entry.kind == JournalEntry::Kind::move || settleClaim(entry)) {
+    deliverLines(entry, entry.line);
   }
 }
 
 // Both locks are held throughout, because AutoPrimeNet must not see a P-1 result while its line is still there.
-void Journal::deliverResult(JournalEntry& ticket) {
-  const fs::path work = home_ / ticket.work;
-  const fs::path results = home_ / ticket.results;
-  Rewrite rewrite(work, ticket);
-  if (rewrite.done()) return;
-  const FileLock workLock(work);
-  const FileLock resultsLock(results);
-  const std::string& text = rewrite.read();
-  const std::optional<FoundLine> found = findWorkLine(text, parseWorkLine(ticket.line).task.value_or(Task{}));
+void Journal::deliverResult(JournalEntry& entry) {
+  const fs::path results = folder_.home() / entry.results;
+  WorkFile& work = workFile(entry.work);
+  StagedEdit edit(work, entry);
+  if (edit.done()) return;
+  const FileLock workLock = work.lock();
+  const FileLock resultsLock(results, log_);
+  const Task task = parseWorkLine(entry.line).task.value_or(Task{});
+  const std::optional<FoundLine> found = findWorkLine(work.lines().linesOf(task.exponent), task);
 
   if (!found) {
-    ticket.staged = false;
-  } else if (std::optional<Task> rest = parseWorkLine(ticket.rest).task) {
+    entry.staged = false;
+    // The line has gained known factors at the last moment, and will be judged by the same squarings.
+    if (task.kind == Task::Kind::prp && hasPrpLine(work.lines(), task.exponent)) entry.leftovers.clear();
+  } else if (std::optional<Task> rest = parseWorkLine(entry.rest).task) {
     rest->aid = found->task.aid;
     if (rest->kind == found->task.kind) rest->doubleCheck = found->task.doubleCheck;
-    rewrite.stage(withLineReplaced(text, found->line, *rest));
+    edit.stage(work.planReplacing(found->line, withWork(found->line, *rest)));
   } else {
-    rewrite.stage(withoutLine(text, found->line));
+    edit.stage(work.planReplacing(found->line, ""));
   }
-  if (!ticket.resultsSize) {
-    for (std::string& line : ticket.lines) line = found ? withAid(line, found->task.aid) : line;
-    ticket.resultsSize = sizeOrZero(results);
+  if (!entry.resultsSize) {
+    for (std::string& line : entry.lines) line = found && !entry.withoutAid ? withAid(line, found->task.aid) : line;
+    entry.resultsSize = sizeOrZero(results);
   }
-  save(ticket);
-  appendOnce(results, *ticket.resultsSize, ticket.lines);
-  if (found) return rewrite.commit();
-  rewrite.discard();
-  log("M{} has its result, but its line in {} has changed or gone", ticket.exponent, ticket.work.string());
+  save(entry);
+  appendOnce(results, *entry.resultsSize, entry.lines);
+  if (found) return edit.commit();
+  edit.discard();
+  log_("M{} has its result, but its line in {} has changed or gone", entry.exponent, entry.work);
 }
 
-void Journal::deliverLines(JournalEntry& ticket, std::string_view lines) {
-  const fs::path work = home_ / ticket.work;
-  Rewrite rewrite(work, ticket);
-  if (rewrite.done()) return;
-  const FileLock lock(work);
-  const std::string& text = rewrite.read();
-  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
-    throw Error(Status::usage, "cannot add lines to {}, which is UTF-16; save it as UTF-8", ticket.work.string());
+// Repeating this does no harm, so it needs no staging.
+void Journal::cancelTests(const JournalEntry& entry, WorkFile& file) {
+  while (firstTestOfWholeNumber(file.read(), entry.exponent)) {
+    const FileLock lock = file.lock();
+    const std::optional<std::string_view> line = firstTestOfWholeNumber(file.lines(), entry.exponent);
+    if (!line) return;
+    const std::string shown = excerpt(workLineBody(*line));
+    file.apply(
+        file.planReplacing(*line, fmt::format("# M{} has the factor {}: {}", entry.exponent, entry.factor, *line)));
+    log_("{} is cancelled in {}, because M{} has a factor", shown, file.name(), entry.exponent);
   }
-  rewrite.stage(withLinesAppended(text, lines));
-  save(ticket);
-  rewrite.commit();
-  log("moved {} from {} to {}", ticket.kind == JournalEntry::Kind::add ? "the lines" : excerpt(lines),
-      ticket.source.string(), ticket.work.string());
+}
+
+// A shell that opened the file just before it was renamed may still write to it, even after it has been read.
+void Journal::deliverAddition(JournalEntry& entry) {
+  const fs::path taken = hiddenBeside(folder_.home() / entry.source, entry);
+  while (pathExists(taken)) {
+    if (isOpenForWriting(taken).value_or(false)) {
+      throw Error(Status::busy, "waiting for {}, which another program is writing", entry.source);
+    }
+    const std::string text = readFile(taken, maxWorkFileBytes);
+    if (StagedEdit(workFile(entry.work), entry).done()) {
+      if (entry.addedTo.value_or(text.size()) >= text.size()) return removePath(taken);
+      entry.addedFrom = entry.addedTo.value_or(0);
+      entry.staged = false;
+      save(entry);
+    }
+    if (entry.addedFrom >= text.size()) return removePath(taken);
+    entry.addedTo = text.size();
+    deliverLines(entry, std::string_view(text).substr(entry.addedFrom));
+  }
+}
+
+void Journal::deliverLines(JournalEntry& entry, std::string_view lines) {
+  WorkFile& work = workFile(entry.work);
+  StagedEdit edit(work, entry);
+  if (edit.done()) return;
+  const FileLock lock = work.lock();
+  edit.stage(work.planAppending(lines));
+  save(entry);
+  edit.commit();
+  log_("moved {} from {} to {}", entry.kind == JournalEntry::Kind::add ? "the lines" : excerpt(lines), entry.source,
+       entry.work);
 }
 
 // A claim that did not go through while the pool was locked is void: another instance may have the line by now.
-bool Journal::settleClaim(JournalEntry& ticket) {
-  const fs::path pool = home_ / ticket.source;
-  if (!pathExists(pool.parent_path())) throw Error(Status::disk, "the pool {} is missing", pool.string());
-  const Rewrite rewrite(pool, ticket);
-  const bool won = rewrite.done();
-  ticket.staged = false;
-  if (won) ticket.kind = JournalEntry::Kind::move;
-  save(ticket);
-  rewrite.discard();
+bool Journal::settleClaim(JournalEntry& entry) {
+  WorkFile& pool = workFile(entry.source);
+  if (!pathExists(pool.path().parent_path())) throw Error(Status::disk, "the pool {} is missing", pool.path());
+  const StagedEdit edit(pool, entry);
+  const bool won = edit.done();
+  entry.staged = false;
+  if (won) entry.kind = JournalEntry::Kind::move;
+  save(entry);
+  edit.discard();
   return won;
 }
 
-void Journal::removeLeftovers(JournalEntry& ticket) {
-  for (const fs::path& leftover : ticket.leftovers) {
-    try {
-      if (!leftover.empty() && leftover != ".") removePath(home_ / leftover);
-    } catch (const Error& error) {
-      logLine(error.what());  // litter is no reason to hold up the queue
-    }
-    removeEmptyFolders(home_ / leftover, ticket.exponent);
-  }
-}
-
-// The rest of a line may start while the ticket waits, and must then not lose its own files to a late clean-up.
-void Journal::freeRest(JournalEntry& ticket) {
-  if (!ticket.stored || ticket.rest.empty() || ticket.leftovers.empty()) return;
-  removeLeftovers(ticket);
-  JournalEntry freed = ticket;
+// The rest of a line may start while the entry waits, and must then not lose its own files to a late clean-up.
+void Journal::freeRest(JournalEntry& entry) {
+  if (!entry.stored || entry.rest.empty() || entry.leftovers.empty()) return;
+  removeLeftovers(folder_, entry.leftovers, entry.exponent, log_);
+  JournalEntry freed = entry;
   freed.leftovers.clear();
   save(freed);
-  ticket = std::move(freed);
+  entry = std::move(freed);
 }
 
 }  // namespace nightjar

@@ -1,8 +1,8 @@
 // Makes each change to the work and results files exactly once, across crashes, foreign locks and full disks.
 //
-// A change is first stored as a ticket, and every step can be repeated until the ticket is deleted. Two steps must
-// tell whether they have happened already. An append looks for its text beyond the size that the ticket recorded. A
-// rewrite stages the new file, notes that in the ticket and renames it: once noted and gone, it has been renamed.
+// A change is first stored as an entry, and every step can be repeated until the entry is deleted. Two steps must
+// tell whether they have happened already. An append looks for its text beyond the size that the entry recorded. An
+// edit of a work file is staged beside it, noted in the entry and then renamed: once noted and gone, it is made.
 #pragma once
 
 #include <functional>
@@ -10,45 +10,43 @@
 
 #include "base/error.h"
 #include "queue/journal_entry.h"
+#include "queue/work_folder.h"
 
 namespace nightjar {
 
-// The text of a work file; empty if there is none.
-std::string readWorkFile(const fs::path& path);
-
-fs::path relativeIfInside(const fs::path& path, const fs::path& folder);
-
 class Journal {
  public:
-  // Loads the tickets in `store`. `home` is the instance's folder; all paths given to the journal are absolute.
-  Journal(fs::path home, fs::path store);
+  // Loads the entries in the folder's store. All paths given to the journal are absolute.
+  Journal(WorkFolder& folder, Log& log);
 
   // These three only promise; deliver() does the rest. The last two throw if they cannot, and then change nothing.
-  void promiseResult(JournalEntry ticket);
+  void promiseResult(JournalEntry entry);
   void promiseMerge(const fs::path& addFile, const fs::path& work);
-  // `choose` gets the pool's text, under its lock, and returns one of its lines, or an empty view.
-  void promiseMove(const fs::path& pool, const fs::path& work,
-                   const std::function<std::string_view(std::string_view)>& choose);
+  // `choose` gets the pool's lines, under its lock, and returns the one to move, if any.
+  void promiseMove(const fs::path& work, const std::function<std::optional<FoundLine>(const WorkIndex&)>& choose);
 
   // Carries out all that it can, and returns what held up the others.
   std::vector<Error> deliver();
 
-  const std::list<JournalEntry>& tickets() const { return tickets_; }
+  const std::list<JournalEntry>& entries() const { return entries_; }
 
  private:
-  JournalEntry& open(JournalEntry ticket);
-  void save(JournalEntry& ticket);
-  fs::path pathOf(const JournalEntry& ticket) const { return store_ / (ticket.id + ".ticket"); }
+  JournalEntry& open(JournalEntry entry);
+  void save(JournalEntry& entry);
+  fs::path pathOf(const JournalEntry& entry) const { return folder_.store() / (entry.id + ".ticket"); }
+  WorkFile& workFile(const fs::path& path) { return folder_.workFile(folder_.home() / path); }
 
-  void carryOut(JournalEntry& ticket);
-  void deliverResult(JournalEntry& ticket);
-  void deliverLines(JournalEntry& ticket, std::string_view lines);
-  bool settleClaim(JournalEntry& ticket);
-  void removeLeftovers(JournalEntry& ticket);
-  void freeRest(JournalEntry& ticket);
+  void carryOut(JournalEntry& entry);
+  void deliverResult(JournalEntry& entry);
+  void cancelTests(const JournalEntry& entry, WorkFile& file);
+  void deliverAddition(JournalEntry& entry);
+  void deliverLines(JournalEntry& entry, std::string_view lines);
+  bool settleClaim(JournalEntry& entry);
+  void freeRest(JournalEntry& entry);
 
-  fs::path home_, store_;
-  std::list<JournalEntry> tickets_;  // oldest first
+  WorkFolder& folder_;
+  Log& log_;
+  std::list<JournalEntry> entries_;  // oldest first
 };
 
 }  // namespace nightjar

@@ -23,20 +23,26 @@ struct JournalEntry {
 
   // Relative to the instance's folder where they are inside it, so that the folder can be moved.
   fs::path work, results, source;
-  std::vector<fs::path> leftovers;
+  std::vector<fs::path> leftovers;  // to delete
+  std::vector<fs::path> kept;       // to note as reported, under -noclean
+  std::vector<fs::path> cancelIn;   // the work files whose tests of this exponent `factor` has made pointless
 
-  std::string line, rest;
+  std::string line, rest, factor;
+  bool withoutAid = false;  // `lines` do not take the AID that `line` has by then
   std::vector<std::string> lines;
 
   std::optional<u64> resultsSize;  // before the first try at appending; `lines` is final from then on
-  bool staged = false;             // the new text of the work file, or of the pool's, has been written beside it
+  bool staged = false;             // the edit of the work file, or of the pool's, has been saved beside it
+  u64 addedFrom = 0;               // the part of `source` that is being appended; the bytes before it have been
+  std::optional<u64> addedTo;
 
-  bool stored = false;  // in memory only: the ticket has reached the disk
+  bool stored = false;  // in memory only: the entry has reached the disk
 };
 
-void saveTicket(const fs::path& path, const JournalEntry& ticket);
+// On disk an entry is called a ticket.
+void saveJournalEntry(const fs::path& path, const JournalEntry& entry);
 
 // Throws an Error with Status::disk that tells the user what to do with a damaged one.
-JournalEntry loadTicket(const fs::path& path);
+JournalEntry loadJournalEntry(const fs::path& path);
 
 }  // namespace nightjar

@@ -7,36 +7,45 @@
 namespace nightjar {
 namespace {
 
-constexpr int mostNumberedWorkers = 16;
+constexpr u32 mostNumberedFiles = 64;
 
-WorkerFiles workerFiles(const fs::path& folder, const std::string& stem, fs::path results) {
-  return {folder / (stem + ".txt"), std::move(results), {folder / (stem + ".add"), folder / (stem + ".add.txt")}};
+FileSet fileSet(const fs::path& folder, const std::string& stem, fs::path results = {}, fs::path log = {}) {
+  return {folder / (stem + ".txt"),
+          std::move(results),
+          std::move(log),
+          {folder / (stem + ".add"), folder / (stem + ".add.txt")}};
 }
 
 fs::path existingFolder(const fs::path& path) {
   std::error_code code;
   fs::path folder = fs::canonical(path, code);
-  if (code) throw Error(Status::usage, "cannot use the folder {}: {}", path.string(), code.message());
+  if (code) throw Error(Status::usage, "cannot use the folder {}: {}", path, code.message());
   return folder;
 }
 
-fs::file_time_type lastResultTime(const WorkerFiles& worker) {
-  std::error_code missing;
-  return fs::last_write_time(worker.results, missing);  // the earliest possible time if there is none
+bool isThere(const fs::path& path) {
+  std::error_code unknown;
+  return fs::exists(path, unknown);
 }
 
 }  // namespace
 
-WorkFolder::WorkFolder(const fs::path& home, const fs::path& pool, const fs::path& results)
-    : home_(existingFolder(home)),
-      pool_(pool.empty() ? pool : existingFolder(home_ / pool)),
-      results_(results.empty() ? results : home_ / results),
-      numbered_(pathExists(home_ / "worktodo-0.txt") ||
-                (pathExists(home_ / "gpuowl-0.log") && !pathExists(home_ / "worktodo.txt"))) {
+WorkFolder::WorkFolder(const FolderSettings& settings, Log& log)
+    : home_(existingFolder(settings.folder)),
+      pool_(settings.pool.empty() ? fs::path() : existingFolder(home_ / settings.pool)),
+      results_(settings.results.empty() ? fs::path() : home_ / settings.results),
+      temporary_(settings.tmpDir.empty() ? fs::path() : home_ / settings.tmpDir),
+      smallestFirst_(settings.smallestFirst),
+      log_(log) {
   if (pool_ == home_) throw Error(Status::usage, "the pool must not be the instance's own folder; give each a -dir");
+  findFileSets();
+}
+
+void WorkFolder::requireWritable() const {
   requireWritableFolder(home_);
+  if (!temporary_.empty()) requireWritableFolder(temporary_);
   if (pathExists(proofs())) requireWritableFolder(proofs());
-  for (const WorkerFiles& files : workersAndPool()) {
+  for (const FileSet& files : fileSetsAndPool()) {
     requireAppendable(files.work);
     if (files.results.empty()) continue;
     if (files.results.lexically_normal() == files.work) throw Error(Status::usage, "-results names the work file");
@@ -51,25 +60,42 @@ fs::path WorkFolder::certStart(u32 exponent) const {
   return !pool_.empty() && !pathExists(home_ / name) ? pool_ / name : home_ / name;
 }
 
-std::vector<WorkerFiles> WorkFolder::workers() const {
-  const auto resultsOr = [&](const fs::path& usual) { return results_.empty() ? usual : results_; };
-  std::vector<WorkerFiles> found;
-  for (int n = 0; numbered_ && n < mostNumberedWorkers; ++n) {
-    WorkerFiles files =
-        workerFiles(home_, fmt::format("worktodo-{}", n), resultsOr(home_ / fmt::format("results-{}.txt", n)));
-    if (n == 0) files.additions.push_back(home_ / "worktodo.add");
-    if (n == 0 || pathExists(files.work)) found.push_back(std::move(files));
-  }
-  std::ranges::stable_sort(found, {}, lastResultTime);
-  if (!numbered_)
-    found.push_back(workerFiles(home_, "worktodo", resultsOr((pool_.empty() ? home_ : pool_) / "results.txt")));
-  return found;
+fs::path WorkFolder::shortened(const fs::path& path) const {
+  fs::path relative = path.lexically_relative(home_);
+  return relative.empty() || *relative.begin() == ".." ? path : relative;
 }
 
-std::vector<WorkerFiles> WorkFolder::workersAndPool() const {
-  std::vector<WorkerFiles> found = workers();
-  if (!pool_.empty()) found.push_back(workerFiles(pool_, "worktodo", {}));
-  return found;
+// As in PRPLL, worktodo-0.txt takes the place of worktodo.txt, which may be an old copy of it.
+bool WorkFolder::findFileSets() {
+  const auto resultsOr = [&](const fs::path& usual) { return results_.empty() ? usual : results_; };
+  const bool numbered =
+      isThere(home_ / "worktodo-0.txt") || (isThere(home_ / "gpuowl-0.log") && !isThere(home_ / "worktodo.txt"));
+  std::vector<FileSet> found;
+  if (!numbered) {
+    found.push_back(
+        fileSet(home_, "worktodo", resultsOr((pool_.empty() ? home_ : pool_) / "results.txt"), home_ / "gpuowl.log"));
+  }
+  for (u32 n = 0; n < mostNumberedFiles; ++n) {
+    FileSet files = fileSet(home_, fmt::format("worktodo-{}", n), resultsOr(home_ / fmt::format("results-{}.txt", n)),
+                            home_ / fmt::format("gpuowl-{}.log", n));
+    files.number = n;
+    const bool main = n == 0 && numbered;
+    if (main) files.additions.push_back(home_ / "worktodo.add");
+    if (main || isThere(files.work) || std::ranges::any_of(files.additions, isThere)) found.push_back(std::move(files));
+  }
+  return !std::ranges::equal(std::exchange(sets_, found), found, {}, &FileSet::work, &FileSet::work);
+}
+
+std::vector<FileSet> WorkFolder::fileSetsAndPool() const {
+  std::vector<FileSet> all = sets_;
+  if (!pool_.empty()) all.push_back(fileSet(pool_, "worktodo"));
+  return all;
+}
+
+WorkFile& WorkFolder::workFile(const fs::path& path) {
+  const auto known = files_.find(path);
+  if (known != files_.end()) return known->second;
+  return files_.try_emplace(path, path, nameOf(path), smallestFirst_, log_).first->second;
 }
 
 }  // namespace nightjar

@@ -45,8 +45,8 @@ class WorkLoop {
                  engines,
                  device,
                  queue.proofFolder(),
-                 [&queue](u32 exponent) {
-                   return queue.certStartFile(exponent); }} {}
+                 [&queue](u32 exponent) { return queue.certStartFile(exponent); },
+                 [&queue](const Task& task) { return queue.knownFactorsNow(task); }} {}
 
   Status run() {
     try {
@@ -69,11 +69,14 @@ class WorkLoop {
     collect();
     if (const std::optional<Task> task = pending_.size() < mostPending ? queue_.take() : std::nullopt) {
       log("starting {}", taskInWords(context_, *task));
-      attempt(*task, [&] { pending_.push_back({*task, runTask(context_, *task)}); });
+      attempt(*task, [&] {
+        queue_.prepare(*task);
+        pending_.push_back({*task, runTask(context_, *task)});
+      });
       collect();
       return true;
     }
-    if (pending_.empty()) return queue_.wait();
+    if (pending_.empty()) return queue_.mayBringWork() && context_.stop.sleep(std::chrono::milliseconds(200));
     pending_.front().outcome.wait_for(std::chrono::milliseconds(200));
     return true;
   }
@@ -93,8 +96,7 @@ class WorkLoop {
     });
   }
 
-  void finish(const Task& task, Outcome outcome) {
-    if (context_.options.keepFiles) outcome.leftovers.clear();
+  void finish(const Task& task, const Outcome& outcome) {
     queue_.finish(task, outcome);
     std::ranges::for_each(outcome.results, logVerdict);
   }
@@ -104,6 +106,8 @@ class WorkLoop {
     try {
       action();
     } catch (const Error& error) {
+      if (error.status() == Status::disk || dynamic_cast<const Postponed*>(&error) != nullptr)
+        return queue_.postpone(task, error);
       if (error.status() != Status::usage && error.status() != Status::memory) throw;
       queue_.passOver(task, error.what());
       status_ = error.status();
@@ -121,21 +125,18 @@ class WorkLoop {
 }  // namespace
 
 QueueSettings queueSettings(const Options& options) {
-  return {.folder = options.dir,
-          .pool = options.pool,
-          .results = options.results,
+  return {.files = {options.dir, options.pool, options.results, options.tmpDir, options.smallestFirst},
           .user = options.user,
           .computer = options.computer,
           .wait = options.wait,
-          .smallestFirst = options.smallestFirst,
+          .keepFiles = options.keepFiles,
           .only = options.command == Options::Command::hunt ? firstTaskOfHunt(*options.task) : options.task};
 }
 
 Status workThrough(WorkQueue& queue, const Options& options, Background& background, EngineSource& engines,
                    Device* device) {
   const Status status = WorkLoop(queue, options, background, engines, device).run();
-  queue.close();
-  return status;
+  return queue.close(stopRequested()) ? status : Status::disk;
 }
 
 }  // namespace nightjar

@@ -64,7 +64,7 @@ TEST(WorkLine, ALineIsFoundAgainAfterAutoPrimeNetRewritesIt) {
     const std::optional<Task> task = parseWorkLine(vector["line"].get<std::string>()).task;
     const nlohmann::json& rewritten = vector["autoprimenet_rewrites_as"];
     if (!task || rewritten.is_null()) continue;
-    EXPECT_TRUE(findWorkLine(rewritten.get<std::string>(), *task)) << rewritten;
+    EXPECT_TRUE(findWorkLine({rewritten.get<std::string>()}, *task)) << rewritten;
   }
 }
 
@@ -105,11 +105,6 @@ TEST(WorkLine, WhatIsLeftAfterPm1IsAFullLine) {
   EXPECT_EQ(formatWorkLine(taskOfLine("B1=100;prpdc=1,2,11,-1,70,1.3,\"23\"").afterPm1()),
             "PRPDC=N/A,1,2,11,-1,70,0,\"23\"");
   EXPECT_EQ(formatWorkLine(taskOfLine("Test=127,70,0").afterPm1()), "Test=N/A,127,70,1");
-}
-
-TEST(WorkLine, ARewrittenLastLineGetsItsNewline) {
-  const std::string_view text = "# a\r\nTest=127,70,0";
-  EXPECT_EQ(withLineReplaced(text, text.substr(5), taskOfLine("Test=127,70,1")), "# a\r\nTest=N/A,127,70,1\r\n");
 }
 
 TEST(WorkLine, PropertiesHoldForMutatedLines) {

@@ -3,9 +3,11 @@
 
 #include <gtest/gtest.h>
 
+#include <thread>
+
 #include "base/text.h"
 #include "queue/work_queue.h"
-#include "support/log_capture.h"
+#include "support/memory_log.h"
 #include "support/quick_folder.h"
 
 namespace nightjar {
@@ -25,8 +27,11 @@ inline void drainQueue(WorkQueue& queue) {
   for (;;) {
     if (const std::optional<Task> task = queue.take()) {
       queue.finish(*task, instantOutcome(*task));
-    } else if (!queue.wait()) {
-      return queue.close();
+    } else if (queue.mayBringWork()) {
+      std::this_thread::sleep_for(std::chrono::milliseconds(10));
+    } else {
+      queue.close();
+      return;
     }
   }
 }
@@ -35,7 +40,7 @@ class QueueFolder {
  public:
   fs::path operator/(const fs::path& name) const { return folder_ / name; }
 
-  QueueSettings settings() const { return {.folder = folder_.path()}; }
+  QueueSettings settings() const { return {.files = {folder_.path()}}; }
 
   // The file is dated back, as one that is no longer being written.
   void put(const fs::path& name, std::string_view text) const {
@@ -79,9 +84,29 @@ class QueueFolder {
   ScratchFolder folder_ = quickFolder();
 };
 
-inline void runQueueOnce(const QueueSettings& settings) {
-  WorkQueue queue(settings);
+inline void runQueueOnce(const QueueSettings& settings, Log& log) {
+  WorkQueue queue(settings, log);
   drainQueue(queue);
 }
+
+class QueueTest : public testing::Test, public QueueFolder {
+ protected:
+  static Task next(WorkQueue& queue, const Taker& taker = {}) { return queue.take(taker).value_or(Task{}); }
+
+  static void finishNext(WorkQueue& queue) {
+    const Task task = next(queue);
+    queue.finish(task, instantOutcome(task));
+  }
+
+  void runOnce() { runQueueOnce(settings(), log); }
+
+  std::size_t timesLogged(std::string_view part) const {
+    const std::string text = log.text();
+    return static_cast<std::size_t>(std::ranges::count_if(
+        splitLines(text), [&](std::string_view line) { return line.find(part) != std::string_view::npos; }));
+  }
+
+  MemoryLog log;
+};
 
 }  // namespace nightjar

@@ -1,6 +1,5 @@
 #include <thread>
 
-#include "base/posix.h"
 #include "math/mersenne.h"
 #include "queue/queue_folder.h"
 #include "support/expect_error.h"
@@ -8,28 +7,10 @@
 namespace nightjar {
 namespace {
 
-class QueueTest : public testing::Test, public QueueFolder {
- protected:
-  static Task next(WorkQueue& queue) { return queue.take().value_or(Task{}); }
-
-  static void finishNext(WorkQueue& queue) {
-    const Task task = next(queue);
-    queue.finish(task, instantOutcome(task));
-  }
-
-  std::size_t timesLogged(std::string_view part) const {
-    const std::string text = captured.text();
-    return static_cast<std::size_t>(std::ranges::count_if(
-        splitLines(text), [&](std::string_view line) { return line.find(part) != std::string_view::npos; }));
-  }
-
-  LogCapture captured;
-};
-
 TEST_F(QueueTest, AllWorkRunsAndEveryOtherByteStays) {
   put("worktodo.txt",
       "\uFEFFPRP=127\r\n[Worker #1]\r\n# caf\u00E9 \r\nECM2=1,2,1277,-1,5,5,1\r\n test = 521 # x\r\n\r\nPRP=100\n607");
-  runQueueOnce(settings());
+  runOnce();
   EXPECT_EQ(reported(), "127 LL, 521 LL, 607 LL");
   EXPECT_EQ(get("worktodo.txt"), "\uFEFF[Worker #1]\r\n# caf\u00E9 \r\nECM2=1,2,1277,-1,5,5,1\r\n\r\nPRP=100\n");
   EXPECT_EQ(timesLogged("passed over"), 2U);
@@ -39,16 +20,16 @@ TEST_F(QueueTest, AllWorkRunsAndEveryOtherByteStays) {
 
 TEST_F(QueueTest, ALineIsRewrittenAfterPm1WithItsCommentAndEnding) {
   put("worktodo.txt", "PRP=1,2,127,-1,70,1.3 # first\r\nPRP=521");
-  WorkQueue queue(settings());
+  WorkQueue queue(settings(), log);
   finishNext(queue);
-  EXPECT_EQ(get("worktodo.txt"), "PRP=N/A,1,2,127,-1,70,0 # first\r\nPRP=521");
+  EXPECT_EQ(get("worktodo.txt"), "PRP=N/A,1,2,127,-1,70,0 # first\r\nPRP=521\r\n");
   EXPECT_EQ(next(queue).exponent, 127U);
 }
 
 TEST_F(QueueTest, ALineRewrittenMidRunIsRemovedAndGivesItsNewAid) {
   const std::string aid(32, 'A');
   put("worktodo.txt", "PRP=1,2,127,-1\n");
-  WorkQueue queue(settings());
+  WorkQueue queue(settings(), log);
   const Task task = next(queue);
   put("worktodo.txt", "Test=127\nPRPDC=" + aid + ",1,2,127,-1,70,0\n");
   queue.finish(task, instantOutcome(task));
@@ -58,7 +39,7 @@ TEST_F(QueueTest, ALineRewrittenMidRunIsRemovedAndGivesItsNewAid) {
 
 TEST_F(QueueTest, ALineChangedIntoOtherWorkStaysAndTheResultIsStillWritten) {
   put("worktodo.txt", "Pminus1=1,2,127,-1,100,1000\n");
-  WorkQueue queue(settings());
+  WorkQueue queue(settings(), log);
   const Task task = next(queue);
   put("worktodo.txt", "Pminus1=1,2,127,-1,200,1000\n");
   queue.finish(task, instantOutcome(task));
@@ -68,7 +49,7 @@ TEST_F(QueueTest, ALineChangedIntoOtherWorkStaysAndTheResultIsStillWritten) {
 
 TEST_F(QueueTest, AnExponentThatIsOutIsSkippedAndMayFinishLate) {
   put("worktodo.txt", "Pfactor=127\nPRP=127\nPRP=521\n");
-  WorkQueue queue(settings());
+  WorkQueue queue(settings(), log);
   const Task slow = next(queue);
   finishNext(queue);
   EXPECT_FALSE(queue.take());
@@ -79,7 +60,7 @@ TEST_F(QueueTest, AnExponentThatIsOutIsSkippedAndMayFinishLate) {
 
 TEST_F(QueueTest, ACertGoesFirstOnceItsStartFileIsThere) {
   put("worktodo.txt", "Cert=1,2,89,-1,10\nPRP=127\nPRP=521\nPRP=607\n");
-  WorkQueue queue(settings());
+  WorkQueue queue(settings(), log);
   finishNext(queue);
   finishNext(queue);
   EXPECT_EQ(timesLogged("M89.cert"), 1U);
@@ -93,7 +74,7 @@ TEST_F(QueueTest, ACertGoesFirstOnceItsStartFileIsThere) {
 TEST_F(QueueTest, LeftoversGoWithTheFoldersThatTheyLeaveEmpty) {
   put("worktodo.txt", "127\n");
   for (const char* name : {"127/proof/64", "ll-127/a", "ll-127/mine", "tmp/127/proof/32"}) put(name, "");
-  WorkQueue queue(settings());
+  WorkQueue queue(settings(), log);
   queue.finish(next(queue), {.leftovers = {*this / "127/proof/64", *this / "ll-127/a", *this / "tmp/127/proof/32"}});
   EXPECT_EQ(files(), "ll-127/mine results.txt worktodo.txt");
   EXPECT_FALSE(pathExists(*this / "127") || pathExists(*this / "tmp/127"));
@@ -102,7 +83,7 @@ TEST_F(QueueTest, LeftoversGoWithTheFoldersThatTheyLeaveEmpty) {
 
 TEST_F(QueueTest, APassedOverLineStaysAndSmallestGoesFirst) {
   put("worktodo.txt", "607\n127\n521\n");
-  WorkQueue queue({.folder = *this / "", .smallestFirst = true});
+  WorkQueue queue({.files = {.folder = *this / "", .smallestFirst = true}}, log);
   queue.passOver(next(queue), "too large");
   drainQueue(queue);
   EXPECT_EQ(reported(), "521 LL, 607 LL");
@@ -113,7 +94,8 @@ TEST_F(QueueTest, AJobFromTheCommandLineLeavesTheWorkAlone) {
   put("worktodo.txt", "127\n");
   put("worktodo.add", "521\n");
   put("mine.txt", "a note with no newline");
-  runQueueOnce({.folder = *this / "", .results = "mine.txt", .only = Task{.exponent = 127, .testsSaved = 1}});
+  runQueueOnce({.files = {.folder = *this / "", .results = "mine.txt"}, .only = Task{.exponent = 127, .testsSaved = 1}},
+               log);
   EXPECT_EQ(reported("mine.txt"), "?, 127 PM1, 127 LL");
   EXPECT_EQ(get("worktodo.txt") + get("worktodo.add"), "127\n521\n");
 }
@@ -121,7 +103,7 @@ TEST_F(QueueTest, AJobFromTheCommandLineLeavesTheWorkAlone) {
 TEST_F(QueueTest, NumberedFilesTakeTurnsAndKeepTheirOwnResults) {
   put("worktodo-0.txt", "127\n521\n");
   put("worktodo-1.txt", "607\n");
-  WorkQueue queue(settings());
+  WorkQueue queue(settings(), log);
   EXPECT_EQ(queue.logFile().filename(), "gpuowl-0.log");
   finishNext(queue);
   finishNext(queue);
@@ -134,17 +116,17 @@ TEST_F(QueueTest, ALinkedWorkFileStaysALinkWithItsPermissions) {
   const fs::perms permissions = fs::perms::owner_read | fs::perms::owner_write | fs::perms::group_write;
   fs::permissions(*this / "real/work", permissions);
   fs::create_symlink("real/work", *this / "worktodo.txt");
-  runQueueOnce(settings());
+  runOnce();
   EXPECT_EQ(get("real/work"), "# x\n");
   EXPECT_EQ(fs::status(*this / "real/work").permissions(), permissions);
 }
 
 TEST_F(QueueTest, ASecondInstanceIsRefusedUntilTheFirstIsGone) {
   {
-    const WorkQueue first(settings());
-    expectError(Status::busy, "already running", [&] { const WorkQueue second(settings()); });
+    const WorkQueue first(settings(), log);
+    expectError(Status::busy, "already running", [&] { const WorkQueue second(settings(), log); });
   }
-  EXPECT_NO_THROW(runQueueOnce(settings()));
+  EXPECT_NO_THROW(runOnce());
 }
 
 TEST_F(QueueTest, AForeignLockHoldsBackResultsButNoWork) {
@@ -154,7 +136,7 @@ TEST_F(QueueTest, AForeignLockHoldsBackResultsButNoWork) {
     put("127/p1", "");
     put(lock, "");
     {
-      WorkQueue queue(settings());
+      WorkQueue queue(settings(), log);
       const Task task = next(queue);
       Outcome outcome = instantOutcome(task);
       outcome.leftovers = {*this / "127"};
@@ -163,13 +145,13 @@ TEST_F(QueueTest, AForeignLockHoldsBackResultsButNoWork) {
       finishNext(queue);
       finishNext(queue);
       EXPECT_FALSE(queue.take());
-      EXPECT_TRUE(queue.wait());
+      EXPECT_TRUE(queue.mayBringWork());
       queue.close();
     }
     EXPECT_EQ(timesLogged(std::string(lock) + ", which another program holds"), 1U);
     EXPECT_EQ(get("results.txt") + get(lock), "(none)");
     removePath(*this / lock);
-    runQueueOnce(settings());
+    runOnce();
     EXPECT_EQ(reported(), "127 PM1, 127 LL, 521 LL");
     EXPECT_EQ(files(), "127/prp results.txt worktodo.txt");
   }
@@ -178,9 +160,9 @@ TEST_F(QueueTest, AForeignLockHoldsBackResultsButNoWork) {
 TEST_F(QueueTest, AHalfWrittenLineIsNotRunWhileItsWriterHoldsTheLock) {
   put("worktodo.txt", "Test=127");
   put("worktodo.txt.lck", "");
-  WorkQueue queue(settings());
+  WorkQueue queue(settings(), log);
   EXPECT_FALSE(queue.take());
-  EXPECT_TRUE(queue.wait());
+  EXPECT_TRUE(queue.mayBringWork());
   put("worktodo.txt", "Test=1279\n");
   EXPECT_EQ(next(queue).exponent, 1279U);
 }
@@ -188,34 +170,31 @@ TEST_F(QueueTest, AHalfWrittenLineIsNotRunWhileItsWriterHoldsTheLock) {
 TEST_F(QueueTest, AResultIsKeptWhileItsFileIsUnwritableAndTheNextStartSaysSo) {
   put("worktodo.txt", "127\n");
   {
-    WorkQueue queue(settings());
+    WorkQueue queue(settings(), log);
     createFolder(*this / "results.txt");
     expectError(Status::disk, "results.txt: Is a directory", [&] { drainQueue(queue); });
   }
   EXPECT_EQ(get("worktodo.txt"), "127\n");
-  expectError(Status::disk, "results.txt: Is a directory", [&] { const WorkQueue queue(settings()); });
+  expectError(Status::disk, "results.txt: Is a directory", [&] { const WorkQueue queue(settings(), log); });
   removePath(*this / "results.txt");
-  EXPECT_FALSE(WorkQueue(settings()).take());
+  EXPECT_FALSE(WorkQueue(settings(), log).take());
   EXPECT_EQ(reported(), "127 LL");
 }
 
 TEST_F(QueueTest, WaitingPicksUpAdditions) {
   put("worktodo.txt", "# no newline");
-  WorkQueue queue({.folder = *this / "", .wait = true});
+  WorkQueue queue({.files = {.folder = *this / ""}, .wait = true}, log);
   EXPECT_FALSE(queue.take());
-  EXPECT_TRUE(queue.wait());
+  EXPECT_TRUE(queue.mayBringWork());
   put("worktodo.add", "\uFEFF127\r\n521");
   queue.poll();
   EXPECT_EQ(get("worktodo.txt"), "# no newline\n127\r\n521\r\n");
   EXPECT_EQ(files(), "worktodo.txt");
-  setStopRequested(true);
-  EXPECT_FALSE(queue.wait());
-  setStopRequested(false);
 }
 
 TEST_F(QueueTest, AnAdditionMadeJustBeforeTheStartIsNotMissed) {
   replaceFile(*this / "worktodo.add", "127\n");
-  runQueueOnce(settings());
+  runOnce();
   EXPECT_EQ(reported(), "127 LL");
 }
 
@@ -226,12 +205,12 @@ TEST_F(QueueTest, OtherEncodingsAreNamedAndLeftAsTheyAre) {
       8);
   for (const std::string name : {"worktodo.txt", "worktodo.add"}) {
     put(name, utf16);
-    expectError(Status::usage, name + " is not UTF-8 at line 1: it has zero bytes", [&] { runQueueOnce(settings()); });
+    expectError(Status::usage, name + " is not UTF-8 at line 1: it has zero bytes", [&] { runOnce(); });
     EXPECT_EQ(get(name), utf16);
     removePath(*this / name);
   }
   put("worktodo.txt", "127 # caf\xE9\n");
-  runQueueOnce(settings());
+  runOnce();
   EXPECT_EQ(reported(), "127 LL");
   EXPECT_EQ(timesLogged("Latin-1"), 1U);
 }
@@ -239,12 +218,14 @@ TEST_F(QueueTest, OtherEncodingsAreNamedAndLeftAsTheyAre) {
 TEST_F(QueueTest, AHugeFileIsRefusedAndALongQueueWorks) {
   put("worktodo.txt", "");
   fs::resize_file(*this / "worktodo.txt", u64{1} << 30);
-  expectError(Status::disk, "the limit is 67108864", [&] { runQueueOnce(settings()); });
+  expectError(Status::disk, "the limit is 67108864", [&] { runOnce(); });
   std::string text;
   for (int line = 0; line < 100'000; ++line) text += line % 2 == 0 ? "PRP=127\n" : "ECM=" + std::to_string(line) + '\n';
   put("worktodo.txt", text);
-  WorkQueue queue(settings());
+  WorkQueue queue(settings(), log);
   finishNext(queue);
+  EXPECT_TRUE(get("worktodo.txt") == "     #~\n" + text.substr(8));  // the other lines have not been moved
+  queue.close();
   EXPECT_TRUE(get("worktodo.txt") == text.substr(8));
   EXPECT_EQ(timesLogged("49900 more lines"), 1U);
 }
@@ -261,7 +242,8 @@ TEST_F(QueueTest, InstancesShareAPoolWithNoLineLostOrRunTwice) {
     std::vector<std::jthread> instances;
     for (const char* name : {"0", "1", "2"}) {
       createFolder(*this / name);
-      instances.emplace_back([this, name] { runQueueOnce({.folder = *this / name, .pool = "../pool"}); });
+      instances.emplace_back(
+          [this, name] { runQueueOnce({.files = {.folder = *this / name, .pool = "../pool"}}, log); });
     }
   }
   const std::string summary = reported("pool/results.txt");
@@ -272,7 +254,7 @@ TEST_F(QueueTest, InstancesShareAPoolWithNoLineLostOrRunTwice) {
 
 TEST_F(QueueTest, AnInstanceThatCanRunNothingLeavesThePoolToTheOthers) {
   put("pool/worktodo.txt", "3\n5\n7\n11\n13\n");
-  WorkQueue queue({.folder = *this / "", .pool = "pool"});
+  WorkQueue queue({.files = {.folder = *this / "", .pool = "pool"}}, log);
   while (const std::optional<Task> task = queue.take()) queue.passOver(*task, "too large");
   EXPECT_EQ(get("worktodo.txt"), "3\n5\n7\n");
   EXPECT_EQ(get("pool/worktodo.txt"), "11\n13\n");
@@ -283,14 +265,14 @@ TEST_F(QueueTest, AStoredTicketCompletesATornResult) {
   put(".nightjar/000000000-0.ticket", readFile(TEST_DATA "/work/version-1.ticket", 1000));
   put("worktodo.txt", "PRP=1,2,127,-1,70,1\n");
   put("results.txt", R"({"status":"NF","expo)");
-  runQueueOnce(settings());
+  runOnce();
   EXPECT_EQ(reported(), "127 PM1, 127 LL");
   EXPECT_TRUE(get("results.txt").starts_with(R"({"status":"NF","exponent":127,)"));
 }
 
 TEST_F(QueueTest, ADamagedTicketIsNeverDropped) {
   put(".nightjar/000000000-0.ticket", readFile(TEST_DATA "/work/version-1.ticket", 1000).substr(0, 99));
-  expectError(Status::disk, "is damaged", [&] { runQueueOnce(settings()); });
+  expectError(Status::disk, "is damaged", [&] { runOnce(); });
 }
 
 }  // namespace

@@ -19,7 +19,7 @@ class JobFolder : public ScratchFolder {
   std::string text(const fs::path& name) const { return readFileIfPresent(*this / name, 1 << 28).value_or(""); }
 
   Status work(EngineSource& engines) const {
-    WorkQueue queue(queueSettings(options));
+    WorkQueue queue(queueSettings(options), processLog());
     Background background;
     return workThrough(queue, options, background, engines, nullptr);
   }

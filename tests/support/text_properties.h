@@ -36,17 +36,11 @@ inline void checkWorkTextProperties(std::string_view text) {
     mustHold(again && sameWork(*again, *parsed.task) && formatWorkLine(*again) == written &&
                  again->needsPm1First() == parsed.task->needsPm1First(),
              "a written line means what was read");
-    mustHold(findWorkLine(text, *parsed.task).has_value(), "a finished line is found");
-    mustHold(listedWork(withLineReplaced(text, line, *parsed.task)) == work, "replacing a line leaves the others");
-    std::vector<std::string> others = work;
-    others.erase(others.begin() + static_cast<std::ptrdiff_t>(index) - 1);
-    mustHold(listedWork(withoutLine(text, line)) == others, "removing a line leaves the others");
+    mustHold(findWorkLine(splitLines(text), *parsed.task).has_value(), "a finished line is found");
+    mustHold(listedWork(withWork(line, *parsed.task)) == std::vector{written}, "a line can be rewritten");
   }
   mustHold(whole == text, "the lines are the whole text");
-  std::vector<std::string> twice = work;
-  twice.insert(twice.end(), work.begin(), work.end());
-  const std::string appended = withLinesAppended(text, text);
-  mustHold(appended.starts_with(text) && listedWork(appended) == twice, "appended lines stay apart");
+  mustHold(listedWork(withoutFiller(text)) == work, "filler is never work");
 }
 
 // A few cuts, stray bytes and pieces of other samples.

@@ -1,4 +1,4 @@
-// What stands in the way of a step that is tried again and again. Each trouble is logged when it begins, however often
+// What stands in the way of a step that is tried again and again. Each obstacle is logged when it begins, however often
 // it is met after that.
 #pragma once
 
@@ -10,18 +10,27 @@
 
 #include "base/error.h"
 #include "base/log.h"
+#include "base/stopwatch.h"
 
 namespace nightjar {
 
-class Troubles {
+class Obstacles {
  public:
+  explicit Obstacles(Log& log) : log_(log) {}
+
   void newRound() {
     earlier_.clear();
     for (const Error& error : std::exchange(current_, {})) earlier_.insert(error.what());
   }
 
+  // A wait for another program comes and goes by the second while a script writes, so it is told only once a minute.
   void add(const Error& error) {
-    if (earlier_.insert(error.what()).second) logLine(error.what());
+    if (sinceWaitsTold_.seconds() > 60) {
+      waitsTold_.clear();
+      sinceWaitsTold_ = {};
+    }
+    const bool begins = earlier_.insert(error.what()).second;
+    if (begins && (!willPass(error) || waitsTold_.insert(error.what()).second)) log_.write(error.what());
     current_.push_back(error);
   }
 
@@ -44,8 +53,10 @@ class Troubles {
  private:
   static bool willPass(const Error& error) { return error.status() == Status::busy; }
 
+  Log& log_;
   std::vector<Error> current_;
-  std::set<std::string> earlier_;
+  std::set<std::string> earlier_, waitsTold_;
+  Stopwatch sinceWaitsTold_;
 };
 
 }  // namespace nightjar
