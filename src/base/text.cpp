@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <locale>
 
 namespace nightjar {
@@ -81,6 +82,19 @@ std::string excerpt(std::string_view text) {
   std::ranges::replace_if(
       shown, [](unsigned char c) { return c < ' ' || c == 127; }, ' ');
   return fmt::format("'{}{}'", shown, shown.size() < text.size() ? "..." : "");
+}
+
+std::optional<u64> parseCount(std::string_view text) {
+  if (const std::optional<u64> plain = parseNumber<u64>(text)) return plain;
+  std::string scientific = lowerCase(text);
+  if (const std::size_t unit = text.empty() ? std::string::npos : std::string_view("kmgt").find(scientific.back());
+      unit != std::string::npos) {
+    scientific.replace(text.size() - 1, 1, fmt::format("e{}", 3 * unit + 3));
+  }
+  // Without a unit or a power, 1.000 may mean a thousand. A double is exact for whole numbers below 2^53.
+  const std::optional<double> value = parseNumber<double>(scientific);
+  if (!value || scientific.find('e') == std::string::npos || text.starts_with('-')) return std::nullopt;
+  return *value < 0x1p53 && *value == std::floor(*value) ? std::optional(static_cast<u64>(*value)) : std::nullopt;
 }
 
 }  // namespace nightjar

@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "base/types.h"
+
 namespace nightjar {
 
 constexpr std::string_view byteOrderMark = "\xEF\xBB\xBF";
@@ -42,5 +44,8 @@ std::optional<T> parseNumber(std::string_view text) {
   if (error != std::errc() || stop != end) return std::nullopt;
   return value;
 }
+
+// A whole number as people abbreviate it: 1000000, 1e6, 1M, 1000k or 0.001G.
+std::optional<u64> parseCount(std::string_view text);
 
 }  // namespace nightjar

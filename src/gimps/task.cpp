@@ -60,7 +60,9 @@ std::optional<Refusal> checkTask(const Task& task) {
   }
   if (std::max(task.b2, task.b2Start) > maxB2) return Refusal{"bounds", fmt::format("B2 must be at most {}", maxB2)};
   if (task.kind == Task::Kind::cert && task.squarings == 0) return Refusal{"bounds", "a CERT needs squarings"};
-  return task.kind == Task::Kind::factor ? checkFactorRange(task) : checkKnownFactors(task);
+  if (task.b2Start > task.b1 && task.b2Start >= task.b2) return Refusal{"bounds", "B2_start must be below B2"};
+  if (auto refusal = task.kind == Task::Kind::factor ? checkFactorRange(task) : std::nullopt) return refusal;
+  return checkKnownFactors(task);
 }
 
 bool sameWork(const Task& a, const Task& b) {

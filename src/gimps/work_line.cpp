@@ -32,7 +32,7 @@ constexpr std::array<Keyword, 8> keywords = {{
     {"Cert", Kind::cert, false, "[AID,]1,2,p,-1,squarings"},
     {"Pfactor", Kind::pfactor, false, "[AID,]1,2,p,-1,tf_bits,tests_saved[,\"factors\"]"},
     {"Pminus1", Kind::pminus1, false, "[AID,]1,2,p,-1,B1,B2[,tf_bits[,B2_start]][,\"factors\"]"},
-    {"Factor", Kind::factor, false, "[AID,]p,from_bits,to_bits"},
+    {"Factor", Kind::factor, false, "[AID,]p,from_bits,to_bits[,\"factors\"]"},
 }};
 constexpr std::array<std::string_view, 6> foreignKeywords = {"ecm",        "ecm2",   "ecmstage2",
                                                              "ecmstage2n", "pplus1", "advancedtest"};
@@ -53,6 +53,11 @@ bool isDigits(std::string_view text) { return madeOf(text, "0123456789"); }
 u64 wholeNumber(std::string_view field, std::string_view name) {
   if (!isDigits(field)) throw Refused("syntax", fmt::format("{} must be a whole number, not {}", name, excerpt(field)));
   return parseNumber<u64>(field).value_or(std::numeric_limits<u64>::max());
+}
+
+u64 readBound(std::string_view field, std::string_view name) {
+  const std::optional<u64> bound = parseCount(field);
+  return bound ? *bound : wholeNumber(field, name);
 }
 
 u32 numberUpTo(u32 most, std::string_view field, std::string_view name, const char* cause = "syntax") {
@@ -99,15 +104,20 @@ class FieldReader {
   bool more() const { return next_ < fields_.size(); }
   std::string_view next() { return fields_.at(next_++); }
 
+  // Either "f1,f2" or "f1","f2".
   std::string_view cutKnownFactors(std::string_view text) {
     const std::size_t open = text.find('"');
     if (open == std::string_view::npos) return text;
     const std::string_view before = trim(text.substr(0, open));
-    expect((task_.kind == Kind::prp || task_.isPm1()) && before.ends_with(',') &&
-           text.find('"', open + 1) == text.size() - 1);
-    for (const std::string_view factor : splitFields(text.substr(open + 1, text.size() - open - 2))) {
-      expect(isDigits(factor));
-      task_.knownFactors.emplace_back(std::string(factor), 10);
+    expect(task_.kind != Kind::ll && task_.kind != Kind::cert && before.ends_with(','));
+    const std::vector<std::string_view> pieces = splitFields(text.substr(open + 1), "\"");
+    expect(pieces.size() % 2 == 0);
+    for (std::size_t i = 0; i < pieces.size(); i += 2) {
+      expect(pieces[i + 1] == (i + 2 == pieces.size() ? "" : ","));
+      for (const std::string_view factor : splitFields(pieces[i])) {
+        expect(isDigits(factor));
+        task_.knownFactors.emplace_back(std::string(factor), 10);
+      }
     }
     return before.substr(0, before.size() - 1);
   }
@@ -120,6 +130,8 @@ class FieldReader {
       if (first.size() == 32 && madeOf(first, "0123456789ABCDEF")) task_.aid = first;
       if (!task_.aid.empty() || first == "N/A" || first == "0") {
         fields_.erase(fields_.begin());
+      } else if (task_.kind == Kind::factor && fields_.size() == 4) {
+        fields_.erase(fields_.begin());  // mfaktc takes any word for an id
       } else if (first.size() > 20 || !madeOf(first, "0123456789.")) {
         throw Refused("bad-aid", fmt::format("an assignment id is 32 hex digits or N/A, not {}", excerpt(fields_[0])));
       }
@@ -164,8 +176,8 @@ class FieldReader {
   }
 
   void readLl() {
-    expectCount({1, 2, 3});
-    readExponent();
+    expectCount({1, 2, 3, 4, 5, 6});
+    fields_.size() <= 3 ? readExponent() : readNumber();  // PrMers writes 1,2,p,-1
     readTfBits();
     if (more()) task_.pm1Done = numberUpTo(1, next(), "pm1_done") != 0;
   }
@@ -192,12 +204,12 @@ class FieldReader {
   void readPminus1() {
     expectCount({6, 7, 8});
     readNumber();
-    const u64 b1 = wholeNumber(next(), "B1");
-    const u64 b2 = wholeNumber(next(), "B2");
+    const u64 b1 = readBound(next(), "B1");
+    const u64 b2 = readBound(next(), "B2");
     task_.b1 = b1;
     task_.b2 = b2 == 0 ? 100 * std::min(b1, maxB1) : b2;
     readTfBits();
-    if (more()) task_.b2Start = wholeNumber(next(), "B2_start");
+    if (more()) task_.b2Start = readBound(next(), "B2_start");
   }
 
   void readFactor() {
@@ -225,7 +237,7 @@ std::string_view cutBoundsPrefix(std::string_view text, Task& task) {
     if (end == std::string_view::npos || equals == std::string_view::npos || (name != "B1" && name != "B2") || value) {
       throw Refused("syntax", "bounds go before a line as B1=n,B2=n;");
     }
-    value = wholeNumber(trim(bound.substr(equals + 1)), name);
+    value = readBound(trim(bound.substr(equals + 1)), name);
   }
   if (task.b2 == u64{0}) task.b2.reset();
   return trim(text.substr(end + 1));
@@ -281,7 +293,7 @@ std::string formatFields(const Task& task) {
 std::string_view workLineBody(std::string_view line) {
   line = trim(line);
   if (line.starts_with(';') || line.starts_with('[')) return line.substr(0, 0);
-  return trim(line.substr(0, std::min(line.find('#'), line.find("//"))));
+  return trim(line.substr(0, std::min({line.find('#'), line.find("//"), line.find("\\\\")})));
 }
 
 WorkLine parseWorkLine(std::string_view line) {

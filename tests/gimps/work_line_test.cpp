@@ -101,6 +101,24 @@ TEST(WorkLine, WhatCannotBeDoneAsAskedIsRefused) {
   for (const auto& [line, cause] : cases) EXPECT_EQ(causeOf(line), cause) << line.substr(0, 80);
 }
 
+TEST(WorkLine, ThePeersOwnSpellingsAreRead) {
+  const std::vector<std::pair<std::string, std::string>> cases = {
+      {"Factor=bla,100043,18,24", "Factor=N/A,100043,18,24"},
+      {"Factor=1234,100043,18,24", "Factor=N/A,100043,18,24"},
+      {R"(Factor=100043,18,24 \\ note)", "Factor=N/A,100043,18,24"},
+      {R"(Factor=N/A,10007,1,40,"240169")", R"(Factor=N/A,10007,1,40,"240169")"},
+      {"Test=1,2,1009,-1", "Test=N/A,1009,99,1"},
+      {"DoubleCheck=N/A,1,2,1009,-1,60,0", "DoubleCheck=N/A,1009,60,0"},
+      {R"(Pminus1=1,2,1009,-1,9k,3.2e5,"3454817", "198582684439")",
+       R"(Pminus1=N/A,1,2,1009,-1,9000,320000,0,"3454817,198582684439")"},
+  };
+  for (const auto& [line, full] : cases) EXPECT_EQ(formatWorkLine(taskOfLine(line)), full) << line;
+  EXPECT_EQ(causeOf(R"(Factor=10007,1,40,"240171")"), "not-a-factor");
+  EXPECT_EQ(causeOf("Test=3,2,1009,-1"), "not-mersenne");
+  EXPECT_EQ(causeOf(R"(Pminus1=1,2,11,-1,9,90,"23""89")"), "syntax");
+  EXPECT_EQ(causeOf("Pminus1=N/A,1,2,1721,-1,3,1000,0,5000"), "bounds");
+}
+
 TEST(WorkLine, WhatIsLeftAfterPm1IsAFullLine) {
   EXPECT_EQ(formatWorkLine(taskOfLine("B1=100;prpdc=1,2,11,-1,70,1.3,\"23\"").afterPm1()),
             "PRPDC=N/A,1,2,11,-1,70,0,\"23\"");

@@ -11,6 +11,13 @@
 
 namespace nightjar {
 
+// One run of the program's loop, on one card with one worker.
+inline Status workInFolder(const Options& options, EngineSource& engines, Device* device = nullptr) {
+  WorkQueue queue(queueSettings(options), processLog());
+  Background background;
+  return workThrough(queue, options, background, engines, device);
+}
+
 class JobFolder : public ScratchFolder {
  public:
   Options options{.dir = path()};
@@ -18,11 +25,7 @@ class JobFolder : public ScratchFolder {
   void write(const fs::path& name, std::string_view text) const { replaceFile(*this / name, text); }
   std::string text(const fs::path& name) const { return readFileIfPresent(*this / name, 1 << 28).value_or(""); }
 
-  Status work(EngineSource& engines) const {
-    WorkQueue queue(queueSettings(options), processLog());
-    Background background;
-    return workThrough(queue, options, background, engines, nullptr);
-  }
+  Status work(EngineSource& engines) const { return workInFolder(options, engines); }
 
   std::vector<nlohmann::json> results() const {
     std::vector<nlohmann::json> found;

@@ -55,9 +55,7 @@ const Role worker("worker", [](const Arguments& arguments) {
   };
   replaceFile(fs::path(arguments[0]) / "started", "");
   const Options options{.dir = arguments[0], .proofPower = 3};
-  WorkQueue queue(queueSettings(options));
-  Background background;
-  return static_cast<int>(workThrough(queue, options, background, engines, nullptr));
+  return static_cast<int>(workInFolder(options, engines));
 });
 
 // The child raises `signal` at that product, if it gets so far.

@@ -2,9 +2,9 @@
 #include <nlohmann/json.hpp>
 #include <sstream>
 
+#include "support/job_folder.h"
 #include "support/task_folder.h"
 #include "work/hunt.h"
-#include "work/work_loop.h"
 
 namespace nightjar {
 namespace {
@@ -13,8 +13,7 @@ class TfWork : public TaskFolder {
  protected:
   // Works through the queue, and returns a line for each result so far.
   std::vector<std::string> results() {
-    WorkQueue queue(queueSettings(options));
-    EXPECT_EQ(workThrough(queue, options, background, engines, device.get()), Status::ok);
+    EXPECT_EQ(workInFolder(options, engines, device.get()), Status::ok);
     std::vector<std::string> lines;
     std::istringstream text(readFileIfPresent(folder / "results.txt", 1 << 20).value_or(""));
     for (std::string line; std::getline(text, line);) {

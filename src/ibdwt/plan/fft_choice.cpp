@@ -2,10 +2,10 @@
 
 #include <charconv>
 #include <cmath>
-#include <sstream>
 #include <vector>
 
 #include "base/error.h"
+#include "base/text.h"
 
 namespace nightjar {
 namespace {
@@ -24,8 +24,7 @@ double sizeFrom(std::string_view text) {
 
 double wordsFrom(const std::string& text) {
   std::vector<double> fields;
-  std::istringstream stream(text);
-  for (std::string field; std::getline(stream, field, ':');) fields.push_back(sizeFrom(field));
+  for (const std::string_view field : splitFields(text, ":")) fields.push_back(sizeFrom(field));
   // PRPLL may put a number type, which is below any width, before the shape, and a variant after it.
   if (fields.size() > 3 && fields.front() < 64) fields.erase(fields.begin());
   if (fields.size() == 3 || fields.size() == 4 || fields.size() == 5) return 2 * fields[0] * fields[1] * fields[2];
