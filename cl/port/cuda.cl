@@ -3,7 +3,6 @@ typedef unsigned char uchar;
 typedef unsigned int uint;
 typedef long long i64;  // `long` has 32 bits on Windows
 typedef unsigned long long u64;
-typedef u64 ulong;
 
 #define DEVICE static __device__ __forceinline__
 #define BULKY static __device__ __noinline__

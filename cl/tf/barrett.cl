@@ -12,15 +12,15 @@ typedef struct {
   double excess;
 } Modulus;
 
-#define SPLIT_MASK ((1ul << (SPLIT - 32)) - 1)
-#define BITS_OF_POWER(exponent) ((ulong)(1023 + (exponent)) << 52)
-#define POWER(exponent) as_double((long)BITS_OF_POWER(exponent))
+#define SPLIT_MASK (((u64)1 << (SPLIT - 32)) - 1)
+#define BITS_OF_POWER(exponent) ((u64)(1023 + (exponent)) << 52)
+#define POWER(exponent) as_double((i64)BITS_OF_POWER(exponent))
 
-DEVICE double highPart(Wide x) { return (double)(long)(x.upper & ~SPLIT_MASK); }
+DEVICE double highPart(Wide x) { return (double)(i64)(x.upper & ~SPLIT_MASK); }
 
 // The low part times 2^shift, by way of a double whose last place is worth just that.
 DEVICE double lowPart(Wide x, int shift) {
-  return as_double((long)(BITS_OF_POWER(20 + shift) | (x.upper & SPLIT_MASK) << 32 | x.low)) - POWER(20 + shift);
+  return as_double((i64)(BITS_OF_POWER(20 + shift) | (x.upper & SPLIT_MASK) << 32 | x.low)) - POWER(20 + shift);
 }
 
 DEVICE Residue residueOf(Wide x) { return x; }
@@ -52,8 +52,8 @@ DEVICE Wide quotient(Residue x, int shift, Modulus modulus, bool last) {
   double fine = fma(tail, modulus.inverse, fma(head, modulus.inverse, (coarseBias + early) - coarse));
   if (last) fine += fineBias;
 
-  const ulong biases = ((ulong)as_long(coarseBias) << (SPLIT - 32)) + ((ulong)as_long(fineBias) >> 32);
-  const ulong upper = ((ulong)as_long(coarse) << (SPLIT - 32)) + ((ulong)as_long(fine) >> 32) - biases;
+  const u64 biases = ((u64)as_long(coarseBias) << (SPLIT - 32)) + ((u64)as_long(fineBias) >> 32);
+  const u64 upper = ((u64)as_long(coarse) << (SPLIT - 32)) + ((u64)as_long(fine) >> 32) - biases;
   return wide(upper, (uint)as_long(fine));
 }
 
@@ -64,14 +64,14 @@ DEVICE Residue square(Residue x, int shift, Modulus modulus, bool last) {
   const uint x1 = word(x.upper, 0), x2 = word(x.upper, 1);
   const uint m1 = word(m.upper, 0), m2 = word(m.upper, 1);
   const uint n1 = word(n.upper, 0), n2 = word(n.upper, 1);
-  const ulong xx = product(x.low, x.low);
-  const ulong cross = product(x.low, x1);
+  const u64 xx = product(x.low, x.low);
+  const u64 cross = product(x.low, x1);
   uint r0 = word(xx, 0) << shift, r1 = funnel(word(xx, 0), word(xx, 1), shift);
   uint r2 = funnel(word(xx, 1), x1 * x1, shift) + m.low * n2 + m1 * n1 + m2 * n.low;
-  const ulong mn = product(m.low, n.low);
+  const u64 mn = product(m.low, n.low);
   addWords(&r0, &r1, &r2, word(mn, 0), word(mn, 1), 0);
-  const ulong t = multiplyAdd(m.low, n1, multiplyAdd(m1, n.low, (ulong)joinHalves(r1, r2)));
-  return wide(t + ((ulong)joinHalves(word(cross, 0), word(cross, 1) + x.low * x2) << (1 + shift)), r0);
+  const u64 t = multiplyAdd(m.low, n1, multiplyAdd(m1, n.low, (u64)joinHalves(r1, r2)));
+  return wide(t + ((u64)joinHalves(word(cross, 0), word(cross, 1) + x.low * x2) << (1 + shift)), r0);
 }
 
 // The last square is at most 0.75 q in size, so a target below q / 4 has no other form.

@@ -30,7 +30,7 @@ DEVICE Modulus modulusOf(Wide q) {
 DEVICE Residue square(Residue x, int shift, Modulus modulus, bool last) {
   Residue result;
   uint quotient[LIMBS];
-  ulong sum = 0;
+  u64 sum = 0;
   EACH(column, 2 * LIMBS - 1) {
     EACH(i, LIMBS) {
       const int j = column - i;

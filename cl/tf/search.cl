@@ -13,8 +13,8 @@ DEVICE bool powerMatches(Wide q, Residue target) {
 // `divisors` is not RESTRICT: the kernel before writes it, and may still run when this one starts.
 KERNEL(GROUP_SIZE)
 search(GLOBAL uint* hits, GLOBAL const Divisor* divisors, GLOBAL const uint* RESTRICT tables, uint frequentEnd,
-       uint rareStart, uint end, ulong firstUpper, uint firstLow, ulong firstK, uint classModulus, uint count,
-       ulong targetUpper, uint targetLow) {
+       uint rareStart, uint end, u64 firstUpper, uint firstLow, u64 firstK, uint classModulus, uint count,
+       u64 targetUpper, uint targetLow) {
   LOCAL_ARRAY(uint, words, SEGMENT_WORDS + COUNTERS);
   LOCAL uint* const nextWord = &words[SEGMENT_WORDS + threadIndex() % COUNTERS];
   awaitEarlierKernels();
@@ -31,7 +31,7 @@ search(GLOBAL uint* hits, GLOBAL const Divisor* divisors, GLOBAL const uint* RES
 
   // A thread that has used up its word takes the next free one, so all stay busy with no list of survivors. There
   // are several counters because NVIDIA's compiler would share one across the wave, at more cost than it saves.
-  const ulong step = product(EXPONENT, 2 * classModulus);
+  const u64 step = product(EXPONENT, 2 * classModulus);
   const Wide first = stepped(wide(firstUpper, firstLow), from, step);
   const Residue target = residueOf(wide(targetUpper, targetLow));
   uint at = 0;
@@ -47,7 +47,7 @@ search(GLOBAL uint* hits, GLOBAL const Divisor* divisors, GLOBAL const uint* RES
     survivors &= ~(1u << bit);
     const uint index = 32 * at + bit;
     if (powerMatches(stepped(first, index, step), target) && live) {
-      const ulong k = firstK + product(from + index, classModulus);
+      const u64 k = firstK + product(from + index, classModulus);
       const uint slot = min(atomic_add(hits, 1u), (uint)MAX_HITS - 1);
       hits[1 + 2 * slot] = (uint)k;
       hits[2 + 2 * slot] = (uint)(k >> 32);

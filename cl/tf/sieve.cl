@@ -15,7 +15,7 @@ typedef struct ALIGNED(16) {
 } Divisor;
 
 // Aims the divisors at a new first candidate.
-KERNEL(GROUP_SIZE) aimSieve(GLOBAL Divisor* divisors, uint count, ulong firstUpper, uint firstLow) {
+KERNEL(GROUP_SIZE) aimSieve(GLOBAL Divisor* divisors, uint count, u64 firstUpper, uint firstLow) {
   awaitEarlierKernels();
   const uint i = groupIndex() * GROUP_SIZE + threadIndex();
   if (i >= count) return;

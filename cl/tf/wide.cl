@@ -1,17 +1,17 @@
 // Numbers of 96 bits, modulo 2^96.
 typedef struct {
-  ulong upper;  // bits 32 to 95
+  u64 upper;  // bits 32 to 95
   uint low;
 } Wide;
 
-DEVICE Wide wide(ulong upper, uint low) {
+DEVICE Wide wide(u64 upper, uint low) {
   const Wide result = {upper, low};
   return result;
 }
 
 // base + count * step
-DEVICE Wide stepped(Wide base, uint count, ulong step) {
-  const ulong low = multiplyAdd(count, (uint)step, base.low);
+DEVICE Wide stepped(Wide base, uint count, u64 step) {
+  const u64 low = multiplyAdd(count, (uint)step, base.low);
   return wide(multiplyAdd(count, (uint)(step >> 32), base.upper) + (low >> 32), (uint)low);
 }
 

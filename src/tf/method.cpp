@@ -13,7 +13,7 @@ namespace {
 
 // From x = 2^start, `steps` squarings, of which those marked in `doublings` also double; the first is the highest bit.
 std::string chain(u64 start, u32 steps, u64 doublings) {
-  return fmt::format("#define START_UPPER {}ul\n#define START_LOW {}u\n#define STEPS {}\n#define DOUBLINGS {}u\n",
+  return fmt::format("#define START_UPPER {:#x}\n#define START_LOW {}u\n#define STEPS {}\n#define DOUBLINGS {}u\n",
                      start < 32 ? 0 : u64{1} << (start - 32), start < 32 ? u64{1} << start : 0, steps, doublings);
 }
 
