@@ -67,8 +67,8 @@ TEST(System, AnAppendLandsAfterThoseOfOthersAndAnUpdateInPlace) {
   EXPECT_EQ(readFile(folder / "a", 100), "one TWO three");
   EXPECT_TRUE(first.isNamed(folder / "a"));
   renameFile(folder / "a", folder / "b");
-  replaceFile(folder / "a", "");
   EXPECT_TRUE(first.isNamed(folder / "b"));
+  replaceFile(folder / "a", "");
   EXPECT_FALSE(first.isNamed(folder / "a"));
 }
 

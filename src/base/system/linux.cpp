@@ -196,6 +196,8 @@ std::vector<std::string> startProgram(int argc, char** argv) {
   for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; ++stream) {
     if (::fcntl(stream, F_GETFD) < 0 && ::open("/dev/null", O_RDWR) < 0) failCall("open", "/dev/null");
   }
+  // A container is given NVIDIA's OpenCL library, but not the file that tells the loader of it.
+  if (::access("/etc/OpenCL/vendors", F_OK) != 0) ::setenv("OCL_ICD_VENDORS", "libnvidia-opencl.so.1", 0);
   return {argv + std::min(argc, 1), argv + argc};
 }
 
@@ -261,7 +263,11 @@ void* SharedLibrary::address(const char* name) const {
   return preloaded != nullptr || handle_ == nullptr ? preloaded : ::dlsym(handle_, name);
 }
 
-fs::path openClLibrary() { return "libOpenCL.so.1"; }
+// The archive has a loader beside the program, for a system without one.
+fs::path openClLibrary() {
+  constexpr const char* name = "libOpenCL.so.1";
+  return ::dlopen(name, RTLD_NOW | RTLD_LOCAL) != nullptr ? name : programFile().parent_path() / name;
+}
 
 fs::path cudaDriverLibrary() { return "libcuda.so.1"; }
 

@@ -2,6 +2,7 @@
 #include "base/system/system.h"
 
 #include <fcntl.h>
+#include <fmt/ranges.h>
 #include <io.h>
 #include <windows.h>
 
@@ -96,8 +97,11 @@ bool flush(HANDLE handle) {
          cause == ERROR_INVALID_PARAMETER || cause == ERROR_ACCESS_DENIED;
 }
 
-// The same under each of a file's names.
+// The same under each of a file's names. ReFS needs the first form, and FAT has only the second.
 std::optional<std::string> identityOf(HANDLE handle) {
+  if (FILE_ID_INFO file{}; GetFileInformationByHandleEx(handle, FileIdInfo, &file, sizeof file) != 0) {
+    return fmt::format("{:x}-{:02x}", file.VolumeSerialNumber, fmt::join(file.FileId.Identifier, ""));
+  }
   BY_HANDLE_FILE_INFORMATION file{};
   if (GetFileInformationByHandle(handle, &file) == 0) return std::nullopt;
   return fmt::format("{:x}-{:x}-{:x}", file.dwVolumeSerialNumber, file.nFileIndexHigh, file.nFileIndexLow);
