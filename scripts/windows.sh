@@ -60,10 +60,10 @@ build_libraries() {
   done
 }
 
-# Installs the cross compiler, and builds what Debian does not ship for it. The arguments name further libraries.
+# Installs the cross compiler, and builds what Debian does not ship for it.
 prepare_windows() {
   install_dependencies g++-mingw-w64-x86-64-posix libz-mingw-w64-dev libgcrypt-mingw-w64-dev googletest dpkg-dev m4 make
   mkdir -p "$NIGHTJAR_WINDOWS_LIBRARIES/include"
   ln -sf /usr/include/{CL,CLI,fmt,nlohmann} "$NIGHTJAR_WINDOWS_LIBRARIES/include" # these are headers only
-  build_libraries gmp primesieve "$@"
+  build_libraries gmp primesieve
 }
