@@ -57,6 +57,7 @@ add_layer(queue gimps)
 add_layer(work run queue tf)
 add_layer(app work ibdwt_tune CLI11::CLI11)
 target_compile_definitions(base PUBLIC NIGHTJAR_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(gimps PRIVATE NIGHTJAR_OS="${CMAKE_SYSTEM_NAME}" NIGHTJAR_ARCHITECTURE="${CMAKE_SYSTEM_PROCESSOR}")
 
 include(cmake/Embed.cmake)
 

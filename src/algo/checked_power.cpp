@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "algo/powers.h"
+#include "math/bytes.h"
 #include "math/mersenne.h"
 
 namespace nightjar {
@@ -16,6 +17,11 @@ constexpr Reg scratchReg{2};
 constexpr Spectrum factorSpectrum{0};
 
 }  // namespace
+
+Power powerOfThree(mpz_class bits) {
+  const u64 steps = mpz_sizeinbase(bits.get_mpz_t(), 2);
+  return {.start = 1, .steps = steps, .bits = std::move(bits)};
+}
 
 // A block's multiplication costs about four squarings, and short chains want frequent checks.
 u32 defaultBlock(u64 steps) { return steps < 500'000 ? 100 : 1000; }
@@ -95,7 +101,7 @@ Verdict CheckedPower::checkProduct(const Hurry& hurry) {
     engine_.copy(scratchReg, productReg);
   } else {
     engine_.write(scratchReg, 1);
-    raiseByBits(scratchReg, overflow, mpz_sizeinbase(overflow.get_mpz_t(), 2), 0);
+    raiseByBits(engine_, scratchReg, power_.oddPowers, overflow, mpz_sizeinbase(overflow.get_mpz_t(), 2), 0);
     multiply(scratchReg, productReg);
   }
   if (!raiseUnlessHurried(scratchReg, digitSum_, 0, block, hurry)) return Verdict::unverified;
@@ -125,31 +131,15 @@ mpz_class CheckedPower::pin(Reg x) {
 
 // The bits of one block, the first step's on top. Steps beyond the last have no bits.
 mpz_class CheckedPower::digit(u64 index) const {
-  mpz_class bits = 0;
-  if (power_.bits == 0) return bits;
   const u64 first = index * power_.block;
-  for (u64 step = first; step < std::min(first + power_.block, power_.steps); ++step) {
-    if (bitAt(power_.bits, power_.steps - 1 - step)) {
-      mpz_setbit(bits.get_mpz_t(), power_.block - 1 - static_cast<u32>(step - first));
-    }
-  }
-  return bits;
+  if (first >= power_.steps) return 0;
+  const auto count = static_cast<u32>(std::min<u64>(power_.block, power_.steps - first));
+  return bitsFrom(power_.bits, power_.steps - first - count, count) << (power_.block - count);
 }
 
 // The steps [from, to) of a block with these bits.
 void CheckedPower::raise(Reg x, const mpz_class& bits, u64 from, u64 to) {
-  raiseByBits(x, bits, power_.block - from, power_.block - to);
-}
-
-void CheckedPower::raiseByBits(Reg x, const mpz_class& bits, u64 top, u64 bottom) {
-  if (!power_.oddPowers.empty()) return raiseByWindows(engine_, x, power_.oddPowers, bits, top, bottom);
-  const auto isSet = [&](u64 index) { return bitAt(bits, index); };
-  while (top > bottom) {
-    u64 low = top - 1;
-    while (low > bottom && isSet(low - 1) == isSet(low)) --low;
-    engine_.square(x, top - low, {.times = isSet(low) ? 3U : 1U});
-    top = low;
-  }
+  raiseByBits(engine_, x, power_.oddPowers, bits, power_.block - from, power_.block - to);
 }
 
 bool CheckedPower::raiseUnlessHurried(Reg x, const mpz_class& bits, u64 from, u64 to, const Hurry& hurry) {

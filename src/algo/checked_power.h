@@ -19,8 +19,10 @@ struct Power {
   u64 steps = 0;
   mpz_class bits = 0;               // below 2^steps
   u32 block = 0;                    // L; 0 picks defaultBlock(steps). A resumed run keeps the block that it began with.
-  std::vector<Spectrum> oddPowers;  // of a base that takes the place of 3, as raiseByWindows wants them
+  std::vector<Spectrum> oddPowers;  // of a base that takes the place of 3, as raiseByBits wants them
 };
+
+Power powerOfThree(mpz_class bits);  // 3^bits
 
 u32 defaultBlock(u64 steps);
 u32 rarelyCheckedBlock(u64 steps);  // for a chain of minutes, checked about once
@@ -45,7 +47,6 @@ class CheckedPower : public Job {
   mpz_class pin(Reg x);
   mpz_class digit(u64 index) const;
   void raise(Reg x, const mpz_class& bits, u64 from, u64 to);
-  void raiseByBits(Reg x, const mpz_class& bits, u64 top, u64 bottom);
   bool raiseUnlessHurried(Reg x, const mpz_class& bits, u64 from, u64 to, const Hurry& hurry);
   Verdict checkFirstBlock(const Snapshot& state, const Hurry& hurry);
   Verdict checkProduct(const Hurry& hurry);

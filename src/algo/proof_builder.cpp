@@ -4,7 +4,7 @@
 #include <bit>
 #include <utility>
 
-#include "algo/small_power.h"
+#include "algo/powers.h"
 
 namespace nightjar {
 namespace {
@@ -69,7 +69,7 @@ void ProofBuilder::take(const mpz_class& point) {
   for (u32 height = 0; height < top; ++height) {
     const Reg left = waitsOnDevice(height) ? waitingReg(height) : fetchedSubtree;
     if (!waitsOnDevice(height)) engine_.write(left, values_.extract(waitingName(height)).mapped());
-    raiseTo(engine_, left, hashes_[hashes_.size() - 1 - height], subtreeSpectrum, cube_);
+    raiseTo(engine_, left, big(hashes_[hashes_.size() - 1 - height]), subtreeSpectrum, cube_);
     engine_.transform(subtreeSpectrum, left);
     engine_.multiply(newestSubtree, subtreeSpectrum);
   }

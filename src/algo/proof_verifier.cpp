@@ -1,6 +1,6 @@
 #include "algo/proof_verifier.h"
 
-#include "algo/small_power.h"
+#include "algo/powers.h"
 
 namespace nightjar {
 namespace {
@@ -45,7 +45,7 @@ void ProofVerifier::halve() {
   // An odd span is first made even, by one more squaring.
   if (proofSpan(engine_.exponent(), level_) % 2 != 0) engine_.square(claimReg);
   const mpz_class& middle = residues_[++level_];
-  const u64 hash = hashes_.next(middle);
+  const mpz_class hash = big(hashes_.next(middle));
 
   engine_.write(middleReg, middle);
   raiseTo(engine_, startReg, hash, middleSpectrum);

@@ -4,6 +4,7 @@
 #include <stdexcept>
 
 #include "app/commands.h"
+#include "app/gmp_memory.h"
 #include "app/options.h"
 #include "base/log.h"
 #include "base/posix.h"
@@ -137,6 +138,8 @@ int runToStatus(const std::vector<std::string>& arguments, Background& backgroun
 }  // namespace nightjar
 
 int main(int argc, char** argv) {
+  nightjar::onGmpOutOfMemory(
+      [] { std::_Exit(nightjar::reportFailure(nightjar::Status::memory, "the computer is out of memory")); });
   nightjar::Background background;
   const int status = nightjar::runToStatus({argv + 1, argv + argc}, background);
   // A GCD that nobody wants any more may have minutes to go. Every line of output has been flushed.

@@ -1,6 +1,7 @@
 #include "app/pm1_list.h"
 
 #include <algorithm>
+#include <array>
 #include <deque>
 #include <thread>
 
@@ -12,41 +13,63 @@
 namespace nightjar {
 namespace {
 
-// Spreadsheets may quote any field, and in some countries part them with semicolons.
-std::string_view takeCsvField(std::string_view& line) {
-  const std::size_t end = std::min(line.find_first_of(",;\t"), line.size());
-  std::string_view field = trim(line.substr(0, end));
-  line.remove_prefix(std::min(end + 1, line.size()));
-  if (field.size() >= 2 && field.starts_with('"') && field.ends_with('"')) field = field.substr(1, field.size() - 2);
-  return field;
-}
+constexpr std::array<std::string_view, 4> pm1ColumnNames{"exponent", "factor", "b1", "b2"};
 
-mpz_class takeCsvNumber(std::string_view& line, std::string_view name, const mpz_class& least, u64 most) {
-  const std::string_view field = takeCsvField(line);
-  if (field.empty() || field.find_first_not_of("0123456789") != std::string_view::npos) {
-    throw Error(Status::usage, "{} is {}, not a whole number; a row is exponent,factor,b1,b2", name, excerpt(field));
+// How a spreadsheet has saved the list. It may quote any field, and in some countries parts them with semicolons.
+struct Pm1Table {
+  std::string separators = ",;\t";
+  std::array<std::size_t, 4> columns{0, 1, 2, 3};  // of pm1ColumnNames
+
+  std::vector<std::string_view> fields(std::string_view line) const {
+    std::vector<std::string_view> all = splitFields(line, separators);
+    for (std::string_view& field : all) {
+      if (field.size() >= 2 && field.starts_with('"') && field.ends_with('"'))
+        field = trim(field.substr(1, field.size() - 2));
+    }
+    return all;
   }
-  mpz_class number(std::string(field), 10);
-  if (number < least || (most != 0 && number > big(most))) throw Error(Status::usage, "{} is out of range", name);
-  return number;
-}
 
-Pm1Case parsePm1Case(std::string_view line) {
+  // Takes Excel's line "sep=;" and the row of headings. False for any other line.
+  bool learnFrom(std::string_view whole) {
+    std::string_view line = trim(whole);
+    if (line.starts_with('"') && line.find("sep=") == 1) line = line.substr(1, line.size() - 2);
+    if (lowerCase(line).starts_with("sep=")) {
+      separators = line.size() > 4 ? line.substr(4, 1) : "\t";  // a tab has been trimmed away
+      return true;
+    }
+    const std::string lower = lowerCase(whole);
+    const std::vector<std::string_view> names = fields(lower);
+    std::array<std::size_t, 4> found{};
+    for (std::size_t i = 0; i < found.size(); ++i) {
+      found[i] = static_cast<std::size_t>(std::ranges::find(names, pm1ColumnNames[i]) - names.begin());
+      if (found[i] == names.size()) return false;
+    }
+    columns = found;
+    return true;
+  }
+};
+
+Pm1Case parsePm1Case(const Pm1Table& table, std::string_view line) {
+  const std::vector<std::string_view> fields = table.fields(line);
+  const auto number = [&](std::size_t which, std::string_view name, u32 least, u64 most) {
+    const std::string_view field = table.columns[which] < fields.size() ? fields[table.columns[which]] : "";
+    if (field.empty() || field.find_first_not_of("0123456789") != std::string_view::npos) {
+      throw Error(Status::usage, "{} is {}, not a whole number; a row is exponent,factor,b1,b2", name, excerpt(field));
+    }
+    mpz_class value(std::string(field), 10);
+    if (value < least || (most != 0 && value > big(most))) throw Error(Status::usage, "{} is out of range", name);
+    return value;
+  };
   Pm1Case row;
-  row.exponent = low32(takeCsvNumber(line, "the exponent", 3, ~u32{0}));
-  row.factor = takeCsvNumber(line, "the factor", 2, 0);
-  row.bounds.b1 = low64(takeCsvNumber(line, "B1", 2, maxB1));
-  row.bounds.b2 = std::max(row.bounds.b1, low64(takeCsvNumber(line, "B2", 0, maxB2)));
+  row.exponent = low32(number(0, "the exponent", 3, ~u32{0}));
+  row.factor = number(1, "the factor", 2, 0);
+  row.bounds.b1 = low64(number(2, "B1", 2, maxB1));
+  row.bounds.b2 = std::max(row.bounds.b1, low64(number(3, "B2", 0, maxB2)));
   row.longRun = line.find("long run") != std::string_view::npos;
   if (const std::optional<Refusal> refusal = checkTask(row.task())) {
     throw Error(Status::usage, "{}", refusal->explanation);
   }
   return row;
-}
-
-bool isPm1Heading(std::string_view line) {
-  return std::ranges::all_of(std::array{"exponent", "factor", "b1", "b2"},
-                             [&](std::string_view name) { return lowerCase(takeCsvField(line)) == name; });
 }
 
 // Stage 2 may find more than it promises.
@@ -68,13 +91,15 @@ bool isPm1Comment(std::string_view line) { return line == "#" || line.starts_wit
 std::vector<Pm1Case> parsePm1List(std::string_view text, std::string_view name) {
   if (const auto problem = encodingProblem(text)) throw Error(Status::usage, "{} {}", name, *problem);
   std::vector<Pm1Case> cases;
+  Pm1Table table;
   std::size_t number = 0;
   for (const std::string_view whole : splitLines(text)) {
     ++number;
     const std::string_view line = trim(whole);
-    if (line.find_first_not_of(",;") == std::string_view::npos || isPm1Comment(line) || isPm1Heading(line)) continue;
+    if (line.find_first_not_of(",;") == std::string_view::npos || isPm1Comment(line) || table.learnFrom(whole))
+      continue;
     try {
-      cases.push_back(parsePm1Case(line));
+      cases.push_back(parsePm1Case(table, whole));
     } catch (const Error& error) {
       throw Error(Status::usage, "{}, line {}: {}", name, number, error.what());
     }

@@ -19,6 +19,7 @@ void ChoreThread::post(std::function<void()> chore) {
   constexpr std::size_t mostQueued = 4;
   std::unique_lock lock(mutex_);
   changed_.wait(lock, [&] { return chores_.size() < mostQueued; });
+  if (failure_) std::rethrow_exception(failure_);
   chores_.push_back(std::move(chore));
   changed_.notify_all();
 }
@@ -44,8 +45,8 @@ void ChoreThread::serve() {
     }
     chore = nullptr;
     lock.lock();
-    if (!failure_) failure_ = std::move(failure);
-    chores_.pop_front();
+    failure_ = std::move(failure);
+    chores_.erase(chores_.begin(), failure_ ? chores_.end() : chores_.begin() + 1);
     changed_.notify_all();
   }
 }

@@ -1,4 +1,6 @@
-// A thread that does chores in the order given, so that the GPU's thread waits for neither the disk nor the CPU.
+// A thread that does chores in the order given, so that the GPU's thread need not wait for the disk.
+//
+// A chore may rely on those before it. So once one has thrown, no other runs until drain() has passed that on.
 #pragma once
 
 #include <condition_variable>
@@ -15,10 +17,11 @@ class ChoreThread {
   ChoreThread();
   ~ChoreThread();  // finishes what was posted
 
-  // Waits while a few chores are already queued, which bounds the memory that they hold.
+  // Waits while a few chores are already queued, which bounds the memory that they hold. Throws what an
+  // earlier chore has thrown.
   void post(std::function<void()> chore);
 
-  // Waits for every chore, then throws the first exception that one let out since the last call.
+  // Waits for every chore, then throws what one has thrown since the last call.
   void drain();
 
  private:

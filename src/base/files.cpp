@@ -12,14 +12,18 @@ void checkCode(const std::error_code& code, std::string_view action, const fs::p
   if (code) throw Error(Status::disk, "cannot {} {}: {}", action, path, code.message());
 }
 
+std::string readStart(const File& file, u64 size) {
+  std::string bytes(size, '\0');
+  bytes.resize(file.readAt(0, bytes));
+  return bytes;
+}
+
 std::string readWhole(const File& file, const fs::path& path, u64 maxBytes) {
   const u64 size = file.size();
   if (size > maxBytes) {
     throw Error(Status::disk, "cannot read {}: it has {} bytes, and the limit is {}", path, size, maxBytes);
   }
-  std::string bytes(size, '\0');
-  bytes.resize(file.readAt(0, bytes));
-  return bytes;
+  return readStart(file, size);
 }
 
 }  // namespace
@@ -32,6 +36,12 @@ std::optional<std::string> readFileIfPresent(const fs::path& path, u64 maxBytes)
   const std::optional<File> file = File::openIfPresent(path);
   if (!file) return std::nullopt;
   return readWhole(*file, path, maxBytes);
+}
+
+std::optional<std::string> readStartIfPresent(const fs::path& path, u64 maxBytes) {
+  const std::optional<File> file = File::openIfPresent(path);
+  if (!file) return std::nullopt;
+  return readStart(*file, std::min(file->size(), maxBytes));
 }
 
 void replaceFile(const fs::path& path, std::initializer_list<std::string_view> parts) {

@@ -18,6 +18,9 @@ namespace nightjar {
 std::string readFile(const fs::path& path, u64 maxBytes);
 std::optional<std::string> readFileIfPresent(const fs::path& path, u64 maxBytes);
 
+// No more than the first `maxBytes`, for readers to which a file that is too long is damaged and not unreadable.
+std::optional<std::string> readStartIfPresent(const fs::path& path, u64 maxBytes);
+
 // Writes `<path>.tmp`, syncs it and renames it, so `path` holds either its old bytes or all the parts.
 void replaceFile(const fs::path& path, std::initializer_list<std::string_view> parts);
 inline void replaceFile(const fs::path& path, std::string_view bytes) { replaceFile(path, {bytes}); }

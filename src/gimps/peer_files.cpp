@@ -81,6 +81,19 @@ std::optional<PeerCheckpoint> decodePeerCheckpoint(std::string_view bytes, u32 e
   return state;
 }
 
+std::string encodePeerHeader(const PeerCheckpoint& state, u32 exponent) {
+  const std::string check =
+      state.lucasLehmer ? "" : fmt::format(" block={} res64={:016x} err={}", state.block, state.res64, state.errors);
+  return fmt::format("OWL {} 13 N=1*2^{}-1 k={}{} time={:f}\n", state.lucasLehmer ? "LL" : "PRP", exponent,
+                     state.iteration, check, state.seconds.value_or(0));
+}
+
+bool isPeerCheckpoint(std::string_view bytes, u32 exponent) {
+  if (!bytes.starts_with("OWL ")) return false;
+  const std::size_t rest = bytes.size() - (bytes.find('\n') + 1);
+  return rest == residueWordBytes(exponent) || rest == residueWordBytes(exponent) + crcBytes;
+}
+
 u64 peerPointBytes(u32 exponent) { return residueWordBytes(exponent) + crcBytes; }
 
 mpz_class decodePeerPoint(std::string_view bytes, u32 exponent) {

@@ -1,8 +1,9 @@
-// The checkpoints and proof points of gpuowl and PRPLL. Both readers throw an Error with Status::disk that says why
+// The checkpoints and proof points of gpuowl and PRPLL. Both decoders throw an Error with Status::disk that says why
 // the bytes are of no use.
 #pragma once
 
 #include <optional>
+#include <string>
 #include <string_view>
 
 #include "base/types.h"
@@ -24,6 +25,12 @@ struct PeerCheckpoint {
 
 // Versions 9 to 13 of "OWL PRP", and "OWL LL 13". Empty for a file of nightjar's, which goes on where theirs end.
 std::optional<PeerCheckpoint> decodePeerCheckpoint(std::string_view bytes, u32 exponent);
+
+// The first line of version 13, which is how our own PRP and LL checkpoints begin. `state.value` plays no part.
+std::string encodePeerHeader(const PeerCheckpoint& state, u32 exponent);
+
+// By its beginning and its length alone: a peer's file ends with its one residue.
+bool isPeerCheckpoint(std::string_view bytes, u32 exponent);
 
 // A residue in whole words, with its CRC before it (PRPLL) or after it (gpuowl 7).
 mpz_class decodePeerPoint(std::string_view bytes, u32 exponent);

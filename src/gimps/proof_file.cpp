@@ -37,7 +37,9 @@ mpz_class takeHeaderNumber(std::string_view& rest, const mpz_class& largest, std
 
 }  // namespace
 
-std::string proofFileName(const Proof& proof) { return fmt::format("{}-{}.proof", proof.exponent, proof.power()); }
+std::string proofFileName(const Proof& proof, std::string_view tag) {
+  return fmt::format("{}-{}{}{}.proof", proof.exponent, proof.power(), tag.empty() ? "" : "-", tag);
+}
 
 std::string encodeProof(const Proof& proof) {
   const std::size_t size = residueBytes(proof.exponent);

@@ -21,7 +21,8 @@ struct Proof {
   bool operator==(const Proof&) const = default;
 };
 
-std::string proofFileName(const Proof& proof);
+// <p>-<power>.proof, or with a tag <p>-<power>-<tag>.proof.
+std::string proofFileName(const Proof& proof, std::string_view tag = "");
 
 std::string encodeProof(const Proof& proof);
 

@@ -24,6 +24,10 @@ void addHead(ResultJson& json, const char* status, u32 exponent, const char* wor
   json["worktype"] = worktype;
 }
 
+void addKnownFactors(ResultJson& json, const std::vector<mpz_class>& factors) {
+  if (!factors.empty()) json["known-factors"] = decimalStrings(factors);
+}
+
 void addFactors(ResultJson& json, std::vector<mpz_class> factors) {
   std::sort(factors.begin(), factors.end());
   if (!factors.empty()) json["factors"] = decimalStrings(factors);
@@ -31,7 +35,7 @@ void addFactors(ResultJson& json, std::vector<mpz_class> factors) {
 
 void addDetails(ResultJson& json, u32 exponent, const PrpResult& prp) {
   addHead(json, prp.probablePrime ? "P" : "C", exponent, "PRP-3");
-  if (!prp.knownFactors.empty()) json["known-factors"] = decimalStrings(prp.knownFactors);
+  addKnownFactors(json, prp.knownFactors);
   mpz_class low;
   mpz_fdiv_r_2exp(low.get_mpz_t(), prp.residue.get_mpz_t(), 2048);
   json["res64"] = fmt::format("{:016x}", res64(low));
@@ -63,7 +67,9 @@ void addDetails(ResultJson& json, u32 exponent, const Pm1Result& pm1) {
   addHead(json, pm1.factors.empty() ? "NF" : "F", exponent, "PM1");
   json["B1"] = pm1.b1;
   if (pm1.b2 > pm1.b1) json["B2"] = pm1.b2;
+  if (pm1.b2Start != 0) json["B2-start"] = pm1.b2Start;
   addFactors(json, pm1.factors);
+  addKnownFactors(json, pm1.knownFactors);
 }
 
 void addDetails(ResultJson& json, u32 exponent, const TfResult& tf) {
@@ -72,6 +78,7 @@ void addDetails(ResultJson& json, u32 exponent, const TfResult& tf) {
   json["bithi"] = tf.bitHigh;
   json["rangecomplete"] = tf.rangeComplete;
   addFactors(json, tf.factors);
+  addKnownFactors(json, tf.knownFactors);
 }
 
 }  // namespace
@@ -82,6 +89,7 @@ std::string resultJson(const Result& result, const Signature& signature) {
   if (result.fftLength != 0) json["fft-length"] = result.fftLength;
   // AutoPrimeNet passes over any line in which no program that it knows is mentioned.
   json["program"] = {{"name", "nightjar"}, {"version", NIGHTJAR_VERSION}, {"format", "gpuowl"}};
+  json["os"] = {{"os", NIGHTJAR_OS}, {"architecture", NIGHTJAR_ARCHITECTURE}};
   if (!signature.user.empty()) json["user"] = signature.user;
   if (!signature.computer.empty()) json["computer"] = signature.computer;
   if (!signature.device.empty()) json["device"] = signature.device;

@@ -42,12 +42,15 @@ struct Pm1Result {
   u64 b1 = 0;
   u64 b2 = 0;  // reported only if above b1
   std::vector<mpz_class> factors;
+  std::vector<mpz_class> knownFactors;
+  u64 b2Start = 0;  // if not 0, the primes from b1 up to here were not tested
 };
 
 struct TfResult {
   u32 bitLow = 0, bitHigh = 0;
   bool rangeComplete = true;
   std::vector<mpz_class> factors;
+  std::vector<mpz_class> knownFactors;
 };
 
 struct Result {

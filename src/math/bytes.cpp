@@ -34,4 +34,12 @@ mpz_class fromBytes(std::string_view bytes) {
   return value;
 }
 
+mpz_class bitsFrom(const mpz_class& value, u64 lowest, u32 count) {
+  const std::string_view bytes = viewBytes(value);
+  if (lowest / 8 >= bytes.size()) return 0;
+  mpz_class bits = fromBytes(bytes.substr(lowest / 8, count / 8 + 2)) >> static_cast<u32>(lowest % 8);
+  mpz_fdiv_r_2exp(bits.get_mpz_t(), bits.get_mpz_t(), count);
+  return bits;
+}
+
 }  // namespace nightjar

@@ -21,4 +21,7 @@ std::string_view viewBytes(const mpz_class& value);
 
 mpz_class fromBytes(std::string_view bytes);
 
+// `count` bits of a value that is not negative, from bit `lowest` up, at a cost that does not grow with its length.
+mpz_class bitsFrom(const mpz_class& value, u64 lowest, u32 count);
+
 }  // namespace nightjar

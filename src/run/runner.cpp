@@ -15,6 +15,11 @@ constexpr double secondsBetweenLines = 30;
 constexpr double secondsOfGrace = 2;  // for a check to finish after a signal
 constexpr u64 noLimit = ~u64{0};
 
+// The second wins a tie.
+SharedSnapshot further(const SharedSnapshot& a, const SharedSnapshot& b) {
+  return !b || (a && a->position > b->position) ? a : b;
+}
+
 }  // namespace
 
 // One call of Runner::run.
@@ -55,6 +60,7 @@ class Runner::PhaseRun {
 
   void resume() {
     if (phase_.store) origin_ = phase_.store->newest();
+    origin_ = further(origin_, phase_.imported);
     if (phase_.store && !(origin_ && origin_->finished)) phase_.store->requireWritable();
     if (!origin_) return;
     errors_ = origin_->errors;
@@ -215,16 +221,17 @@ class Runner::PhaseRun {
 
   // A full disk is no reason to idle: the run goes on, and the next check tries again.
   void save(const SharedSnapshot& state) {
-    if (!phase_.store || state->position == 0) return;
-    runner_.disk().post([&log = log, store = phase_.store, state, failure = saveFailure_, exponent = phase_.exponent] {
-      try {
-        store->save(*state);
-        failure->clear();
-      } catch (const Error& error) {
-        *failure = error.what();
-        log("{} has no new checkpoint: {}", exponent, *failure);
-      }
-    });
+    if (!phase_.store || state->position == 0 || (state->finished && !phase_.savesEnd)) return;
+    runner_.disk().post(
+        [retry = runner_.diskRetry(), store = phase_.store, state, failure = saveFailure_, exponent = phase_.exponent] {
+          try {
+            retry(exponent, [&] { store->save(*state); });
+            failure->clear();
+          } catch (const Error& error) {
+            *failure = error.what();
+            retry.log("{} has no new checkpoint: {}", exponent, *failure);
+          }
+        });
   }
 
   [[noreturn]] void stop() {
@@ -265,10 +272,8 @@ class Runner::PhaseRun {
 
   void takeOlderCheckpoint() {
     runner_.disk().drain();
-    SharedSnapshot older = origin_;
-    while (older && (older == origin_ || !older->verified)) {
-      older = phase_.store ? phase_.store->load(older->position) : nullptr;
-    }
+    SharedSnapshot older = phase_.store ? phase_.store->loadVerified(origin_->position) : nullptr;
+    if (phase_.imported && phase_.imported->position < origin_->position) older = further(older, phase_.imported);
     if (older || !origin_->verified) origin_ = older;
   }
 
@@ -306,7 +311,7 @@ class Runner::PhaseRun {
   std::optional<u64> limit_;  // from -iters
   u64 nextCheck_ = 0;
   u64 nextLine_ = 0;
-  u64 sliceSteps_ = 1;
+  u64 sliceSteps_ = phase_.firstSlice;
 
   std::optional<std::pair<u64, Stopwatch>> paceFrom_;
   bool admitted_ = false;

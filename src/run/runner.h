@@ -17,6 +17,7 @@
 #include "base/stop.h"
 #include "engine/engine_source.h"
 #include "store/checkpoint_store.h"
+#include "store/disk_retry.h"
 
 namespace nightjar {
 
@@ -38,6 +39,7 @@ struct Phase {
   std::function<std::string(const Pace&)> describe;
 
   std::shared_ptr<CheckpointStore> store;  // null for a phase that is not worth saving
+  SharedSnapshot imported;                 // a verified state from elsewhere, which counts as one more checkpoint
 
   // Called again, after the old engine and job are gone, when trouble calls for more caution. Empty for no engine.
   std::function<std::unique_ptr<Engine>(const Caution&)> engine;
@@ -50,6 +52,11 @@ struct Phase {
   bool iterations = false;  // steps are iterations, so -iters and -log apply
   u64 auditEvery = 0;       // steps between the audits that are really run; 0 keeps them to a twentieth of a core
 
+  // False if the last state is not worth a checkpoint, because it is quick to reach again and nothing builds on it.
+  bool savesEnd = true;
+
+  u64 firstSlice = 1;  // steps that are known to take well under a second
+
   // Polled between slices; true ends the phase at once, as a phase-1 factor does to stage 2.
   std::function<bool()> cancelled;
 };
@@ -58,7 +65,7 @@ struct Phase {
 std::function<std::string(const Pace&)> describeAs(std::string activity);
 
 struct PhaseEnd {
-  SharedSnapshot state;  // finished, verified and already saved; null if the phase was cancelled
+  SharedSnapshot state;  // finished and verified; null if the phase was cancelled
   Caution caution;       // for any further engine on this exponent
 };
 
@@ -67,6 +74,7 @@ struct RunnerOptions {
   u64 logEvery = 0;                           // iterations between progress lines; 0 goes by time
   std::function<void()> betweenSlices;        // a few times a second, on the calling thread
   std::function<void(double seconds)> admit;  // once in a long phase, with the time it has left; throws to refuse it
+  std::chrono::milliseconds diskPatience{3000};
 };
 
 class Runner {
@@ -90,9 +98,11 @@ class Runner {
   }
 
   // The thread that writes checkpoints. What a job posts here, such as a proof point, reaches the disk before any later
-  // checkpoint does, and run() returns only after it. Going back repeats the iterations and so rewrites such files:
-  // those up to a verified checkpoint can be trusted, and no others.
+  // checkpoint does, and run() returns only after it; if it fails, no later checkpoint is written and run() throws.
+  // Going back repeats the iterations and so rewrites such files: those up to a verified checkpoint can be trusted, and
+  // no others.
   ChoreThread& disk() { return disk_; }
+  DiskRetry diskRetry() const { return {log_, stop_, options_.diskPatience}; }
 
  private:
   class PhaseRun;

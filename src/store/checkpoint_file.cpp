@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "base/hash.h"
+#include "gimps/peer_files.h"
 #include "math/bytes.h"
 
 namespace nightjar {
@@ -19,11 +20,14 @@ constexpr u64 finishedFlag = 2;
 std::string bodyName(OwlHeader header) { return header == OwlHeader::prp ? "product" : "residue"; }
 
 std::string firstLine(const Snapshot& state, u32 exponent, OwlHeader header) {
-  if (header == OwlHeader::ll) {
-    return fmt::format("OWL LL 13 N=1*2^{}-1 k={} time={:f}\n", exponent, state.position, state.seconds);
-  }
-  return fmt::format("OWL PRP 13 N=1*2^{}-1 k={} block={} res64={:016x} err={} time={:f}\n", exponent, state.position,
-                     state.counter("block"), state.res64, state.errors, state.seconds);
+  const bool ll = header == OwlHeader::ll;
+  return encodePeerHeader({.lucasLehmer = ll,
+                           .iteration = state.position,
+                           .seconds = state.seconds,
+                           .block = ll ? 1 : state.counter("block"),
+                           .res64 = state.res64,
+                           .errors = state.errors},
+                          exponent);
 }
 
 class CheckpointWriter {
@@ -79,13 +83,6 @@ class CheckpointReader {
  private:
   std::string_view rest_;
 };
-
-// A peer's file ends with its one residue.
-bool isPeerCheckpoint(std::string_view bytes, u32 exponent) {
-  if (!bytes.starts_with("OWL ")) return false;
-  const std::size_t rest = bytes.size() - (bytes.find('\n') + 1);
-  return rest == residueWordBytes(exponent) || rest == residueWordBytes(exponent) + sizeof(u32);
-}
 
 }  // namespace
 

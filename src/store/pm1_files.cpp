@@ -25,7 +25,7 @@ bool isOfStage2(const fs::path& file) {
 }
 
 std::shared_ptr<CheckpointStore> keptStore(Log& log, const fs::path& folder, u32 exponent) {
-  return openCheckpoints(log, {folder, exponent, "pm1"}, 1);
+  return std::make_shared<CheckpointStore>(log, CheckpointNames{folder, exponent, "pm1"}, 1);
 }
 
 }  // namespace
@@ -39,20 +39,23 @@ std::optional<Pm1Kept> Pm1Files::kept(u64 mostB1) const {
   return Pm1Kept{state->position, state->counter("b2"), state->value("residue"), state->value("found"), state->words};
 }
 
-void Pm1Files::keep(const Pm1Kept& kept) const {
+bool Pm1Files::keep(const Pm1Kept& kept) const {
   Snapshot state{.position = kept.b1, .res64 = res64(kept.x), .verified = true, .finished = true, .words = kept.words};
   state.counters["b2"] = kept.b2;
   state.values["residue"] = kept.x;
   state.values["found"] = kept.found;
   try {
     keptStore(log, folder_, exponent_)->save(state);
+    return true;
   } catch (const Error& error) {
     log("{} cannot keep its P-1 for later runs: {}", exponent_, error.what());
+    return false;
   }
 }
 
 std::shared_ptr<CheckpointStore> Pm1Files::checkpoints(u64 b1, std::string_view phase) const {
-  return openCheckpoints(log, {folder_, exponent_, fmt::format("{}{}-{}", pm1Prefix, b1, phase)}, generations_);
+  return std::make_shared<CheckpointStore>(
+      log, CheckpointNames{folder_, exponent_, fmt::format("{}{}-{}", pm1Prefix, b1, phase)}, generations_);
 }
 
 std::vector<fs::path> Pm1Files::leftovers(u64 b1, bool stage2Too) const {
@@ -62,6 +65,12 @@ std::vector<fs::path> Pm1Files::leftovers(u64 b1, bool stage2Too) const {
     return b1OfCheckpoint(checkpoint) != b1 || (isOfStage2(checkpoint) && !stage2Too);
   });
   return files;
+}
+
+std::vector<fs::path> Pm1Files::keptFiles(u64 finishedB1) const {
+  const auto goesOn = [&](const fs::path& file) { return isOfStage2(file) && b1OfCheckpoint(file) != finishedB1; };
+  return std::ranges::any_of(listFolder(folder_), goesOn) ? std::vector<fs::path>()
+                                                          : keptStore(log, folder_, exponent_)->files();
 }
 
 std::vector<u64> Pm1Files::unfinishedB1s() const {

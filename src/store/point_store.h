@@ -2,6 +2,9 @@
 //
 // Ours are <p>/proof/<k>.point, in the checkpoint format. Those of gpuowl and PRPLL, <p>/proof/<k>, are read where we
 // have none, and never written or deleted. Nothing records the power: each start works it out from the files.
+//
+// A test without a proof must be run again in full, so a disk that fails never costs the proof. Every call then throws
+// an Error with Status::disk, and can be made again later.
 #pragma once
 
 #include <functional>
@@ -12,21 +15,28 @@
 #include "algo/prp.h"
 #include "base/chore_thread.h"
 #include "base/files.h"
-#include "base/log.h"
+#include "store/disk_retry.h"
 
 namespace nightjar {
 
+struct PointSettings {
+  u32 exponent = 0;
+  std::optional<u32> power;  // empty for the best
+  fs::path testFolder;       // the folder <p> of the checkpoints
+  fs::path pointFolder;      // the folder <p> for new points: the same, or one under -tmpDir
+  std::function<u64(const fs::path& folder)> freeBytes = freeDiskBytes;
+};
+
 class PointStore {
  public:
-  using FreeBytes = std::function<u64(const fs::path& folder)>;
-
-  // `homes` are folders <p>: the first is written, and all are read. An empty `power` asks for the best.
-  PointStore(Log& log, const std::vector<fs::path>& homes, u32 exponent, std::optional<u32> power,
-             FreeBytes freeBytes = freeDiskBytes);
+  PointStore(const DiskRetry& retry, PointSettings settings);
 
   // 0 for no proof. It only ever falls.
   u32 power() const { return power_; }
   u32 lowestUsefulPower() const { return lowestUseful_; }
+
+  // How many lost points are worth computing again: together, about a sixteenth of the test.
+  static u64 mostRecomputed(u32 power) { return std::max<u64>((u64{1} << power) / 16, 1); }
 
   // Lowers the power to what the files up to this iteration and the free space allow, saying why.
   void plan(u64 iteration);
@@ -37,22 +47,31 @@ class PointStore {
   // For ProofBuilder. Reads ahead on other threads.
   PointReader reader() const;
 
+  // Empty for a point that is missing or damaged.
+  std::optional<mpz_class> read(u64 iteration) const;
+  void write(u64 iteration, mpz_class residue) const;
+  std::vector<u64> missing(u32 power, u64 upTo) const;  // rising
+
   // Ours, for Outcome::leftovers.
   std::vector<fs::path> files() const;
 
  private:
-  bool exists(u64 iteration) const;
-  std::optional<mpz_class> read(u64 iteration) const;
-  void write(u32 level, const Snapshot& point);
+  fs::path placesFile() const { return settings_.testFolder / "proof-places"; }
+  void rememberPlace() const;
+  void lowerForMissing(u64 iteration);
+  void keep(u32 level, u64 iteration, const mpz_class& residue);
+  void requireRoom(u64 bytes) const;
+  void makeRoom(const Error& trouble);
   u64 bytesWanted(u32 power) const;
   void lowerTo(u32 power, std::string_view why);
 
+  DiskRetry retry_;
   Log& log;
-  std::vector<fs::path> folders_;
+  PointSettings settings_;
   u32 exponent_;
   u32 power_;
   u32 lowestUseful_;
-  FreeBytes freeBytes_;
+  std::vector<fs::path> folders_;  // the first is written, and all are read
 };
 
 }  // namespace nightjar

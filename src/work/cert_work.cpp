@@ -12,15 +12,16 @@ namespace {
 
 mpz_class readCertStart(const fs::path& file, u32 exponent) {
   const std::size_t size = residueBytes(exponent);
-  try {
-    const std::string bytes = readFile(file, size);
-    if (bytes.size() != size) throw Error(Status::usage, "it has {} bytes instead of {}", bytes.size(), size);
-    mpz_class start = fromBytes(bytes);
-    if (start == 0 || start >= mersenne(exponent)) throw Error(Status::usage, "its value is zero or out of range");
-    return start;
-  } catch (const Error& error) {
-    throw Error(Status::usage, "cannot use the start file {}: {}", file.string(), error.what());
-  }
+  const auto unusable = [&](std::string_view why) {
+    return Error(Status::usage, "cannot use the start file {}: {}", file, why);
+  };
+  const std::optional<std::string> bytes = readStartIfPresent(file, size + 1);
+  if (!bytes) throw unusable("it is missing");
+  if (bytes->size() != size)
+    throw unusable(fmt::format("it has {} than {} bytes", bytes->size() < size ? "fewer" : "more", size));
+  mpz_class start = fromBytes(*bytes);
+  if (start == 0 || start >= mersenne(exponent)) throw unusable("its value is zero or out of range");
+  return start;
 }
 
 }  // namespace
@@ -33,14 +34,9 @@ Outcome runCert(const Context& context, const Task& task) {
 
   // One exponent may be certified more than once, and a checkpoint fits only its own start value and count.
   const std::string extension = fmt::format("cert{}-{:08x}", power.steps, crc32(viewBytes(power.start)));
-  const Phase phase{
-      .exponent = exponent,
-      .store = context.checkpoints(exponent, extension),
-      .engine = context.engineFor(exponent, CheckedPower::needs(power.steps)),
-      .job = [&](Engine* engine, const Snapshot* from) { return std::make_unique<CheckedPower>(*engine, power, from); },
-      .firstCheck = 0,
-      .iterations = true,
-  };
+  Phase phase = context.powerPhase(exponent, power);
+  phase.store = context.checkpoints(exponent, extension);
+  phase.iterations = true;
   const SharedSnapshot last = context.runner.run(phase).state;
 
   std::string digest = Hash::sha3().add(toBytes(last->value("residue"), residueBytes(exponent))).digest();

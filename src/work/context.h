@@ -4,10 +4,12 @@
 #include <functional>
 #include <string>
 
+#include "algo/checked_power.h"
 #include "base/log.h"
 #include "base/stop.h"
 #include "queue/outcome.h"
 #include "run/runner.h"
+#include "store/pm1_files.h"
 #include "work/options.h"
 #include "work/pending_outcome.h"
 
@@ -34,8 +36,16 @@ struct Context {
   std::shared_ptr<CheckpointStore> checkpoints(u32 exponent, std::string extension,
                                                OwlHeader header = OwlHeader::none) const;
 
+  Pm1Files pm1Files(u32 exponent) const { return {log, folder(exponent), exponent, options.checkpointsKept}; }
+
   // For Phase::engine.
   std::function<std::unique_ptr<Engine>(const Caution&)> engineFor(u32 exponent, Needs needs) const;
+
+  // A chain of checked squarings that is checked every few minutes. `power` must outlive it.
+  Phase powerPhase(u32 exponent, const Power& power, const Caution& caution = {}) const;
 };
+
+// For Outcome::leftovers.
+std::vector<fs::path> joined(std::vector<fs::path> files, const std::vector<fs::path>& more);
 
 }  // namespace nightjar

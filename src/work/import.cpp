@@ -4,7 +4,6 @@
 
 #include "algo/lucas_lehmer.h"
 #include "algo/residue_rebuilder.h"
-#include "base/posix.h"
 #include "gimps/peer_files.h"
 #include "math/bytes.h"
 #include "math/mersenne.h"
@@ -13,34 +12,26 @@
 namespace nightjar {
 namespace {
 
-class ImportingStore : public CheckpointStore {
+class Importer {
  public:
-  ImportingStore(const Context& context, u32 exponent, OwlHeader header)
-      : context_(context),
-        exponent_(exponent),
-        header_(header),
-        own_(context.checkpoints(exponent, extension(), header)) {}
+  Importer(const Context& context, u32 exponent, OwlHeader header)
+      : context_(context), exponent_(exponent), header_(header) {}
 
-  SharedSnapshot load(u64 below) override {
-    SharedSnapshot own = own_->load(below);
-    for (auto& [file, peer] : peersBetween(own ? own->position : 0, below)) {
-      context_.log("{} checking {}, at iteration {}", exponent_, file.string(), peer.iteration);
+  SharedSnapshot importBeyond(u64 position) const {
+    for (auto& [file, peer] : peersBeyond(position)) {
+      context_.log("{} checking {}, at iteration {}", exponent_, file, peer.iteration);
       const std::shared_ptr<Snapshot> state = peer.lucasLehmer ? importLl(peer) : importPrp(peer);
       if (!state) {
-        context_.log("{} cannot import {}: its residue is wrong", exponent_, file.string());
+        context_.log("{} cannot import {}: its residue is wrong", exponent_, file);
         continue;
       }
       state->verified = true;
       state->seconds = peer.seconds ? *peer.seconds : secondsFor(peer.iteration);
-      context_.log("{} imported {}; the file stays as it is", exponent_, file.string());
+      context_.log("{} imported {}; the file stays as it is", exponent_, file);
       return state;
     }
-    return own;
+    return nullptr;
   }
-
-  void save(const Snapshot& state) override { own_->save(state); }
-  void requireWritable() override { own_->requireWritable(); }
-  std::vector<fs::path> files() override { return own_->files(); }
 
  private:
   using Found = std::pair<fs::path, PeerCheckpoint>;
@@ -59,12 +50,12 @@ class ImportingStore : public CheckpointStore {
   }
 
   // The few that are furthest on, in that order.
-  std::vector<Found> peersBetween(u64 above, u64 below) const {
+  std::vector<Found> peersBeyond(u64 position) const {
     constexpr std::size_t mostTried = 4;
     std::vector<Found> found;
     for (const fs::path& file : candidates()) {
       std::optional<PeerCheckpoint> peer = read(file);
-      if (!peer || peer->iteration <= above || peer->iteration >= below) continue;
+      if (!peer || peer->iteration <= position) continue;
       found.emplace_back(file, std::move(*peer));
       std::ranges::sort(found, std::greater(), [](const Found& one) { return one.second.iteration; });
       if (found.size() > mostTried) found.pop_back();
@@ -72,15 +63,13 @@ class ImportingStore : public CheckpointStore {
     return found;
   }
 
-  // A file that cannot be read may be sound, so that error stops the program instead of starting the test afresh.
+  // A file that cannot be read may be sound, so that error holds up the job instead of starting the test afresh.
   std::optional<PeerCheckpoint> read(const fs::path& file) const {
-    std::optional<File> opened = File::openIfPresent(file);
-    if (!opened) return std::nullopt;
     constexpr std::size_t roomForHeader = 4096;
-    std::string bytes(std::min<u64>(opened->size(), residueWordBytes(exponent_) + roomForHeader), '\0');
-    bytes.resize(opened->readAt(0, bytes));
+    const std::optional<std::string> bytes = readStartIfPresent(file, residueWordBytes(exponent_) + roomForHeader);
+    if (!bytes) return std::nullopt;
     try {
-      std::optional<PeerCheckpoint> peer = decodePeerCheckpoint(bytes, exponent_);
+      std::optional<PeerCheckpoint> peer = decodePeerCheckpoint(*bytes, exponent_);
       if (peer && peer->lucasLehmer != (header_ == OwlHeader::ll)) throw Error(Status::disk, "it is of another test");
       return peer;
     } catch (const Error& error) {
@@ -133,13 +122,26 @@ class ImportingStore : public CheckpointStore {
   const Context& context_;
   u32 exponent_;
   OwlHeader header_;
-  std::shared_ptr<CheckpointStore> own_;
 };
 
 }  // namespace
 
-std::shared_ptr<CheckpointStore> checkpointsWithImports(const Context& context, u32 exponent, OwlHeader header) {
-  return std::make_shared<ImportingStore>(context, exponent, header);
+SharedSnapshot importCheckpoint(const Context& context, u32 exponent, OwlHeader kind, CheckpointStore& own) {
+  const SharedSnapshot trusted = own.loadVerified(~u64{0});
+  return Importer(context, exponent, kind).importBeyond(trusted ? trusted->position : 0);
+}
+
+// Prime95 has m<p>, of at least seven digits. gpuowl 6 has <p>/<p>.p1.owl, and gpuowl 7 <p>/*.p1, .p1final and .p2.
+void noteForeignPm1(const Context& context, u32 exponent) {
+  std::vector<fs::path> saves = listFolder(context.folder(exponent));
+  std::erase_if(saves, [](const fs::path& file) {
+    const fs::path kind = (file.extension() == ".owl" ? file.stem() : file).extension();
+    return kind != ".p1" && kind != ".p1final" && kind != ".p2";
+  });
+  const fs::path prime95 = context.options.dir / fmt::format("m{:07}", exponent);
+  if (pathExists(prime95)) saves.push_back(prime95);
+  if (saves.empty()) return;
+  context.log("{} does not use {}: another program's P-1 cannot be imported", exponent, saves.back());
 }
 
 }  // namespace nightjar

@@ -31,14 +31,14 @@ u64 b1OfEarlierWork(const Pm1Files& files, u64 ideal) {
 
 }  // namespace
 
+Stage2Wishes stage2Wishes(const Options& options) {
+  return {.paired = options.stage2 != Options::Stage2::poly,
+          .poly = options.stage2 != Options::Stage2::paired,
+          .d = options.stage2D};
+}
+
 Stage2Planner stage2Planner(const Context& context, u32 exponent, const Caution& caution) {
-  const Options& options = context.options;
-  return {context.engines,
-          exponent,
-          {.paired = options.stage2 != Options::Stage2::poly,
-           .poly = options.stage2 != Options::Stage2::paired,
-           .d = options.stage2D},
-          caution};
+  return {context.engines, exponent, stage2Wishes(context.options), caution};
 }
 
 Bounds settleBounds(const Context& context, const Task& task, const Pm1Files& files, Stage2Planner& planner) {

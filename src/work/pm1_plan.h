@@ -8,6 +8,7 @@
 
 namespace nightjar {
 
+Stage2Wishes stage2Wishes(const Options& options);
 Stage2Planner stage2Planner(const Context& context, u32 exponent, const Caution& caution);
 
 // From the work line, else the options, else by the time saved. A B1 that is free to choose follows earlier work.

@@ -4,8 +4,10 @@
 #include <cmath>
 
 #include "algo/pm1/stage1.h"
+#include "engine/fit_memory.h"
 #include "math/mersenne.h"
 #include "math/pm1/factors.h"
+#include "work/import.h"
 #include "work/pm1_plan.h"
 
 namespace nightjar {
@@ -19,18 +21,34 @@ double gcdSeconds(u32 exponent) { return 33 * std::pow(exponent / 140e6, 1.17); 
 // A check of a large residue can cost more than all of a short phase, which has little to lose anyway.
 u64 firstCheckOfPhase(double expectedSeconds) { return expectedSeconds < 60 ? 0 : 1000; }
 
-Outcome pm1Outcome(Log& log, const Task& task, const Pm1Files& files, const Pm1Kept& stage1, u64 b2, Factors factors) {
-  for (const mpz_class& factor : factors) log("{} has the factor {}", task.exponent, factor.get_str());
-  if (factors.empty()) log("{} P-1 found no {}factor", task.exponent, task.knownFactors.empty() ? "" : "new ");
+// Under a limit on memory this fails at once, where GMP would work for minutes first. Nothing is touched or kept.
+void requireMemoryForExponent(u32 exponent, u64 fromB1, u64 toB1) {
+  constexpr double bytesPerUnitOfB1 = 0.9;  // the exponent has 1.44 bits, and its last product takes five times that
+  const auto bytes = static_cast<u64>(bytesPerUnitOfB1 * static_cast<double>(toB1 - fromB1));
+  void* const volatile room = ::operator new(bytes, std::nothrow);
+  const bool fits = room != nullptr;
+  ::operator delete(room);
+  if (fits) return;
+  throw Error(Status::memory, "stage 1 of M{} with B1={} needs {} MiB of the computer's memory, which it cannot have",
+              exponent, toB1, ceilDiv(bytes, mebibyte));
+}
 
-  // GIMPS is told no B2 when stage 1 was enough.
-  const auto inStage1 = [&](const mpz_class& factor) { return stage1.x % factor == 1; };
-  if (!factors.empty() && std::ranges::all_of(factors, inStage1)) b2 = stage1.b1;
+// `known` is all that a later run can build on.
+Outcome pm1Outcome(Log& log, const Task& task, const Pm1Files& files, const Pm1Kept& known, Pm1Result result) {
+  const bool found = !result.factors.empty();
+  for (const mpz_class& factor : result.factors) log("{} has the factor {}", task.exponent, factor.get_str());
+  if (!found) log("{} P-1 found no {}factor", task.exponent, task.knownFactors.empty() ? "" : "new ");
 
   // A job for stage 1 alone leaves another job's stage 2 to be finished, unless a factor has ended the search.
-  Outcome outcome{.leftovers = files.leftovers(stage1.b1, b2 > stage1.b1 || !factors.empty())};
-  if (factors.empty() && !task.isPm1()) outcome.rest = task.afterPm1();
-  outcome.results.push_back({task.exponent, stage1.words, Pm1Result{stage1.b1, b2, std::move(factors)}});
+  Outcome outcome;
+  if (found) {
+    outcome.leftovers = joined(files.leftovers(known.b1, true), files.keptFiles(known.b1));
+  } else if (files.keep(known)) {
+    outcome.leftovers = files.leftovers(known.b1, result.b2 > result.b1);
+  }
+  if (!found && !task.isPm1()) outcome.rest = task.afterPm1();
+  result.knownFactors = task.knownFactors;
+  outcome.results.push_back({task.exponent, known.words, std::move(result)});
   return outcome;
 }
 
@@ -40,11 +58,12 @@ class Pm1Run {
       : context_(context),
         task_(task),
         exponent_(task.exponent),
-        files_(context.log, context.folder(exponent_), exponent_, context.options.checkpointsKept),
+        files_(context.pm1Files(exponent_)),
         planner_(stage2Planner(context, exponent_, {})),
         bounds_(settleBounds(context, task, files_, *planner_)) {}
 
   PendingOutcome run(AfterStage1Factor after) {
+    noteForeignPm1(context_, exponent_);
     std::optional<Pm1Kept> earlier = files_.kept(bounds_.b1);
     const bool hasStage1 = earlier && earlier->b1 == bounds_.b1;
     prepareStage2(hasStage1 ? earlier->b2 : bounds_.b1);
@@ -62,7 +81,9 @@ class Pm1Run {
       // The last GCD holds the factors of stage 1 too, so one of their own is only worth it if it can save time.
       if (after == AfterStage1Factor::stop && stage2Seconds() > std::max(5.0, gcdSeconds(exponent_))) beginEarlyGcd();
       runStage2();
-      if (!stage2_) return PendingOutcome(pm1Outcome(context_.log, task_, files_, *kept_, bounds_.b1, earlyGcd_.get()));
+      if (!stage2_)
+        return PendingOutcome(
+            pm1Outcome(context_.log, task_, files_, *kept_, {bounds_.b1, bounds_.b1, earlyGcd_.get()}));
     }
     return lastGcd();
   }
@@ -72,9 +93,9 @@ class Pm1Run {
   void prepareStage2(u64 keptB2) {
     coverage_.done = bounds_.b1;
     if (bounds_.b2 <= bounds_.b1) return;
-    skipsPrimes_ = task_.b2Start.value_or(0) > keptB2;
     coverage_.done = std::max(keptB2, std::min(task_.b2Start.value_or(0), bounds_.b2));
-    store2_ = files_.checkpoints(bounds_.b1, skipsPrimes_ ? fmt::format("stage2-from-{}", coverage_.done) : "stage2");
+    if (coverage_.done > keptB2) skippedTo_ = coverage_.done;
+    store2_ = files_.checkpoints(bounds_.b1, skippedTo_ != 0 ? fmt::format("stage2-from-{}", skippedTo_) : "stage2");
     if ((stage2_ = store2_->newest())) coverage_ = coverageOf(*stage2_);
     if (coverage_.done >= bounds_.b2) return;
     if (!stage2_ && coverage_.done > bounds_.b1)
@@ -93,6 +114,7 @@ class Pm1Run {
     // A bit of an extension costs a sixth more, which a much smaller B1 does not repay.
     Phase phase{.exponent = exponent_, .tag = "P1", .store = files_.checkpoints(bounds_.b1, "stage1")};
     if (earlier && (20 * earlier->b1 < bounds_.b1 || !phase.store->files().empty())) earlier.reset();
+    requireMemoryForExponent(exponent_, earlier ? earlier->b1 : 0, bounds_.b1);
 
     auto pending =
         context_.runner.background().run([exponent = exponent_, from = earlier ? earlier->b1 : 0, to = bounds_.b1] {
@@ -127,14 +149,12 @@ class Pm1Run {
 
   // Halves the table of powers until it fits.
   std::unique_ptr<Engine> extensionEngine(u64 steps, const Caution& caution, Needs& needs) {
-    for (u64 spare = Stage1Extension::mostOddPowers;; spare /= 2) {
-      needs = Stage1Extension::needs(steps, spare);
-      try {
-        return context_.engines.create(exponent_, needs, caution);
-      } catch (const Error& error) {
-        if (error.status() != Status::memory || spare == 1) throw;
-      }
-    }
+    u64 spare = Stage1Extension::mostOddPowers;
+    needs = Stage1Extension::needs(steps, spare);
+    return createFitting(context_.engines, exponent_, needs, caution, [&](const Error&) -> std::optional<Needs> {
+      if (spare == 1) return std::nullopt;
+      return needs = Stage1Extension::needs(steps, spare /= 2);
+    });
   }
 
   void beginEarlyGcd() {
@@ -189,16 +209,12 @@ class Pm1Run {
       planner_.emplace(stage2Planner(context_, exponent_, caution));
       replan();
     }
-    for (;;) {
-      try {
-        return context_.engines.create(exponent_, plan_->needs, caution);
-      } catch (const Error& error) {
-        if (error.status() != Status::memory) throw;
-        context_.log("{} P2 needs a smaller plan: {}", exponent_, error.what());
-      }
+    return createFitting(context_.engines, exponent_, plan_->needs, caution, [&](const Error& error) {
+      context_.log("{} P2 needs a smaller plan: {}", exponent_, error.what());
       planner_->shrinkBelow(*plan_);
       replan();
-    }
+      return plan_->needs;
+    });
   }
 
   void replan() {
@@ -214,10 +230,15 @@ class Pm1Run {
       const mpz_class divisor = gcd(state->value("product"), mersenne(task.exponent));
       return std::pair(divisor, newFactors(divisor, task.exponent, task.knownFactors, covered));
     });
-    return {pending.share(), [&log = context_.log, task = task_, files = files_, kept = kept_, b2 = covered.b2,
-                              skipsPrimes = skipsPrimes_](const std::pair<mpz_class, Factors>& found) {
-              if (b2 > kept->b2 && !skipsPrimes) files.keep({kept->b1, b2, kept->x, found.first, kept->words});
-              return pm1Outcome(log, task, files, *kept, b2, found.second);
+    const Pm1Result result{.b1 = covered.b1, .b2 = covered.b2, .b2Start = skippedTo_};
+    return {pending.share(), [&log = context_.log, task = task_, files = files_, kept = kept_,
+                              result](const std::pair<mpz_class, Factors>& found) {
+              Pm1Kept known = *kept;
+              if (result.b2 > known.b2 && result.b2Start == 0)
+                std::tie(known.b2, known.found) = std::pair(result.b2, found.first);
+              Pm1Result whole = result;
+              whole.factors = found.second;
+              return pm1Outcome(log, task, files, known, std::move(whole));
             }};
   }
 
@@ -232,8 +253,8 @@ class Pm1Run {
   std::shared_ptr<const Pm1Kept> kept_;  // stage 1's result
   std::shared_future<Factors> earlyGcd_;
 
-  Coverage coverage_;         // when this run began
-  bool skipsPrimes_ = false;  // on the work line's word that they were tested elsewhere
+  Coverage coverage_;  // when this run began
+  u64 skippedTo_ = 0;  // if not 0, the work line's word is taken that the primes up to here were tested elsewhere
   std::shared_ptr<CheckpointStore> store2_;
   SharedSnapshot stage2_;
   std::optional<Stage2Plan> plan_;  // empty if nothing is left of stage 2

@@ -3,7 +3,8 @@
 #include "algo/proof_verifier.h"
 #include "base/hash.h"
 #include "base/stopwatch.h"
-#include "gimps/proof_file.h"
+#include "base/system/system.h"
+#include "engine/fit_memory.h"
 #include "math/mersenne.h"
 #include "run/confirm.h"
 #include "work/prp_verdict.h"
@@ -29,51 +30,93 @@ mpz_class proofDiscrepancy(const Context& context, const Proof& proof, std::shar
 
 class ProofMaker {
  public:
-  ProofMaker(const Context& context, const Task& task, const PhaseEnd& test, const PointStore& points, fs::path scratch)
+  ProofMaker(const Context& context, u32 exponent, const PhaseEnd& test, const PointStore& points, fs::path scratch)
       : context_(context),
         points_(points),
         scratch_(std::move(scratch)),
         caution_(test.caution),
-        proof_{task.exponent, task.knownFactors, {test.state->value("residue")}} {}
+        proof_{exponent, {}, {test.state->value("residue")}} {}
 
-  ProofInfo make() {
+  std::vector<mpz_class> make() {
     const Stopwatch watch;
+    createFolder(scratch_);
+    for (const u64 point : points_.missing(points_.power(), proof_.exponent)) recompute(point);
     const auto buildAndVerify = [&] {
       build();
-      mpz_class found = discrepancy();
+      mpz_class found = worthVerifying() ? discrepancy() : 0;
       if (found != 0) removePath(scratch_);
       return found;
     };
     // A point that is whole but wrong spoils its own level and the higher ones.
     for (bool holds = passesOrFailsTwice(context_.log, proof_.exponent, "the new proof", buildAndVerify); !holds;
-         holds = discrepancy() == 0) {
+         holds = !worthVerifying() || discrepancy() == 0) {
       context_.log("{} the proof of power {} does not hold, so one of its points is wrong", proof_.exponent,
                    proof_.power());
       proof_.residues.pop_back();
     }
-
-    const std::string bytes = encodeProof(proof_);
-    const fs::path file = context_.proofFolder / proofFileName(proof_);
-    ProofInfo info{proof_.power(), toHex(Hash::md5().add(bytes).digest())};
-    createFolder(context_.proofFolder);
-    replaceFile(file, bytes);
-    context_.log("{} proof of power {} built and verified in {:.2f} s: {}", proof_.exponent, info.power,
-                 watch.seconds(), file.string());
-    return info;
+    if (!worthVerifying()) {
+      context_.log("{} has no proof: too few of its points are sound", proof_.exponent);
+      return {};
+    }
+    context_.log("{} proof of power {} built and verified in {:.2f} s", proof_.exponent, proof_.power(),
+                 watch.seconds());
+    return std::move(proof_.residues);
   }
 
  private:
+  struct DamagedPoint {
+    u64 iteration;
+  };
+
+  bool worthVerifying() const { return proof_.power() >= points_.lowestUsefulPower(); }
+
+  // By checked squarings from the nearest sound point before it.
+  void recompute(u64 iteration) {
+    std::vector<u64> earlier = proofPoints(proof_.exponent, points_.power());
+    std::erase_if(earlier, [&](u64 point) { return point >= iteration; });
+    std::ranges::sort(earlier, std::greater());
+    Power power{.steps = iteration};
+    for (const u64 point : earlier) {
+      std::optional<mpz_class> start = points_.read(point);
+      if (!start) continue;
+      power = {.start = std::move(*start), .steps = iteration - point};
+      break;
+    }
+    context_.log("{} computes its lost proof point {} again, by {} squarings", proof_.exponent, iteration, power.steps);
+    Phase phase = context_.powerPhase(proof_.exponent, power, caution_);
+    phase.describe = describeAs("computing a proof point");
+    phase.store = checkpoints(fmt::format("point{}-{}", iteration, power.steps));
+    points_.write(iteration, context_.runner.run(phase).state->value("residue"));
+    std::ranges::for_each(phase.store->files(), removePath);
+    ++recomputed_;
+  }
+
   void build() {
-    const u32 power = points_.power();
-    auto memory = ProofBuilder::Memory::roomy;
-    const auto makeEngine = [&](const Caution& caution) {
+    for (;;) {
       try {
-        return context_.engines.create(proof_.exponent, ProofBuilder::needs(memory, power), caution);
-      } catch (const Error& error) {
-        if (error.status() != Status::memory) throw;
-        memory = ProofBuilder::Memory::lean;
-        return context_.engines.create(proof_.exponent, ProofBuilder::needs(memory, power), caution);
+        return buildFromPoints();
+      } catch (const DamagedPoint& point) {
+        recompute(point.iteration);
       }
+    }
+  }
+
+  // Beyond the points that are worth computing again, a damaged one ends the proof at the level before.
+  PointReader reader() const {
+    return [this, read = points_.reader()](u64 index) {
+      std::optional<mpz_class> point = read(index);
+      if (point || recomputed_ >= PointStore::mostRecomputed(points_.power())) return point;
+      throw DamagedPoint{proofPoints(proof_.exponent, points_.power())[index]};
+    };
+  }
+
+  void buildFromPoints() {
+    using Memory = ProofBuilder::Memory;
+    const u32 power = points_.power();
+    Memory memory = Memory::roomy;
+    const auto leaner = [&](const Error&) -> std::optional<Needs> {
+      if (std::exchange(memory, Memory::lean) == Memory::lean) return std::nullopt;
+      return ProofBuilder::needs(memory, power);
     };
     proof_.residues.resize(1);
     createFolder(scratch_);
@@ -81,10 +124,14 @@ class ProofMaker {
         .exponent = proof_.exponent,
         .describe = describeAs("building the proof"),
         .store = checkpoints(fmt::format("build{}", power)),
-        .engine = makeEngine,
+        .engine =
+            [&](const Caution& caution) {
+              return createFitting(context_.engines, proof_.exponent, ProofBuilder::needs(memory, power), caution,
+                                   leaner);
+            },
         .job =
             [&](Engine* engine, const Snapshot* from) {
-              return std::make_unique<ProofBuilder>(*engine, memory, power, proof_.residues[0], points_.reader(), from);
+              return std::make_unique<ProofBuilder>(*engine, memory, power, proof_.residues[0], reader(), from);
             },
         .caution = caution_,
         .firstCheck = 0,
@@ -96,14 +143,14 @@ class ProofMaker {
   }
 
   mpz_class discrepancy() const {
-    if (proof_.power() < points_.lowestUsefulPower()) throw Error(Status::disk, "too few of its points are sound");
     // The last middle depends on all before it, so it tells one proof's checkpoints from another's.
     const auto store = checkpoints(fmt::format("verify{:016x}", res64(proof_.residues.back())));
     return proofDiscrepancy(context_, proof_, store, caution_);
   }
 
   std::shared_ptr<CheckpointStore> checkpoints(std::string extension) const {
-    return openCheckpoints(context_.log, {scratch_, proof_.exponent, std::move(extension)}, 1);
+    return std::make_shared<CheckpointStore>(context_.log,
+                                             CheckpointNames{scratch_, proof_.exponent, std::move(extension)}, 1);
   }
 
   const Context& context_;
@@ -111,6 +158,7 @@ class ProofMaker {
   fs::path scratch_;
   Caution caution_;
   Proof proof_;
+  u64 recomputed_ = 0;
 };
 
 Proof readProof(const fs::path& file) {
@@ -125,23 +173,31 @@ Proof readProof(const fs::path& file) {
 
 }  // namespace
 
-std::optional<ProofInfo> makeProof(const Context& context, const Task& task, const PhaseEnd& test,
-                                   const PointStore& points, const fs::path& scratch) {
-  if (points.power() == 0) return std::nullopt;
-  try {
-    return ProofMaker(context, task, test, points, scratch).make();
-  } catch (const std::exception& error) {
-    // A test without its proof must be run again in full, so the points stay if the next start may do better.
-    context.runner.throwIfStopped();
-    const auto* const ours = dynamic_cast<const Error*>(&error);
-    if (ours != nullptr && (ours->status() == Status::hardware || ours->status() == Status::memory)) {
-      context.log("{} is tested and saved; start again for its proof and result, or with -proof 0 for the result alone",
-                  task.exponent);
-      throw;
-    }
-    context.log("{} has no proof: {}", task.exponent, error.what());
-    return std::nullopt;
+std::vector<mpz_class> makeProof(const Context& context, u32 exponent, const PhaseEnd& test, const PointStore& points,
+                                 const fs::path& scratch) {
+  if (points.power() == 0) return {};
+  return ProofMaker(context, exponent, test, points, scratch).make();
+}
+
+// Tests of one exponent with other known factors have other files, and the first may not have been uploaded yet. The
+// instances of a pool share the folder, so each stages its file under a name of its own.
+ProofInfo publishProof(const Context& context, const Proof& proof) {
+  const std::string bytes = encodeProof(proof);
+  ProofInfo info{proof.power(), toHex(Hash::md5().add(bytes).digest())};
+  const fs::path& folder = context.proofFolder;
+  const fs::path staged =
+      folder / fmt::format(".{}-{:08x}", info.md5, crc32(storedText(fs::absolute(context.options.dir))));
+  createFolder(folder);
+  replaceFile(staged, bytes);
+
+  fs::path file = folder / proofFileName(proof);
+  if (!renameIfAbsent(staged, file)) {
+    if (readStartIfPresent(file, bytes.size() + 1) != bytes) file.replace_filename(proofFileName(proof, info.md5));
+    renameReplacing(staged, file);
   }
+  syncFolder(folder);
+  context.log("{} has its proof in {}", proof.exponent, file);
+  return info;
 }
 
 void verifyProofFile(const Context& context, const fs::path& file) {

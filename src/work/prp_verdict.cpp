@@ -19,15 +19,9 @@ PrpResult judgePrp(const Context& context, u32 exponent, const std::vector<mpz_c
 
   const mpz_class product =
       std::accumulate(knownFactors.begin(), knownFactors.end(), mpz_class(1), std::multiplies<mpz_class>());
-  const Power power{.start = 1, .steps = mpz_sizeinbase(product.get_mpz_t(), 2), .bits = product - 1};
-  const Phase phase{
-      .exponent = exponent,
-      .describe = describeAs("judging the cofactor"),
-      .engine = context.engineFor(exponent, CheckedPower::needs(power.steps)),
-      .job = [&](Engine* engine, const Snapshot* from) { return std::make_unique<CheckedPower>(*engine, power, from); },
-      .caution = caution,
-      .firstCheck = 0,
-  };
+  const Power power = powerOfThree(product - 1);
+  Phase phase = context.powerPhase(exponent, power, caution);
+  phase.describe = describeAs("judging the cofactor");
   const SharedSnapshot expected = context.runner.run(phase).state;
   result.probablePrime = reduce((result.residue - expected->value("residue")) * product, exponent) == 0;
   return result;

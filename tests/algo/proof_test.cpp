@@ -3,9 +3,9 @@
 #include <random>
 #include <set>
 
+#include "algo/powers.h"
 #include "algo/proof_builder.h"
 #include "algo/proof_verifier.h"
-#include "algo/small_power.h"
 #include "support/faulty_engine.h"
 #include "support/reference.h"
 
@@ -58,7 +58,7 @@ TEST(ProofPlan, PointsUpToTheHighestPowerAreDistinctAndInsideTheTest) {
   }
 }
 
-TEST(SmallPower, AgreesWithGmpWithAndWithoutTheWindow) {
+TEST(Powers, AgreesWithGmpWithAndWithoutTheWindow) {
   std::mt19937_64 random(1);
   std::vector<u64> powers{~u64{0}, u64{1} << 63U};
   for (u64 small = 0; small < 70; ++small) powers.insert(powers.end(), {small, random()});
@@ -66,7 +66,7 @@ TEST(SmallPower, AgreesWithGmpWithAndWithoutTheWindow) {
     for (const auto cube : {std::optional<Spectrum>(), std::optional(Spectrum{1})}) {
       GmpEngine engine(127, {.spectra = 2});
       engine.write(Reg{}, 12345);
-      raiseTo(engine, Reg{}, power, Spectrum{}, cube);
+      raiseTo(engine, Reg{}, big(power), Spectrum{}, cube);
       ASSERT_EQ(engine.read(Reg{}), powerMod(12345, big(power), 127)) << power;
     }
   }

@@ -29,6 +29,16 @@ TEST_F(Pm1List, FindsTheListedFactorsByEachMethodAndWithOneBuffer) {
   EXPECT_TRUE(allFiles().empty());
 }
 
+TEST_F(Pm1List, ObeysASepLineAndTheOrderOfTheHeadings) {
+  for (const char* text :
+       {"sep=;\r\n29;233;4;6\r\n", "\xEF\xBB\xBF\"sep=|\"\nnote|B2|b1|Factor|exponent\na, b|6|4|233|29\n",
+        "sep=\t\n\tfactor\texponent\tb1\tb2\n\t233\t29\t4\t6\n"}) {
+    const auto cases = parsePm1List(text, "f");
+    ASSERT_EQ(cases.size(), 1);
+    EXPECT_TRUE(cases[0].exponent == 29 && cases[0].factor == 233 && cases[0].bounds == (Bounds{4, 6})) << text;
+  }
+}
+
 TEST_F(Pm1List, ReadsWhatSpreadsheetsSaveAndNamesABadLine) {
   const auto cases =
       parsePm1List("\xEF\xBB\xBF\"Exponent\";factor;B1;B2\r\n# note\r\n;;;\r\n 29 ;\"233\";04;0;1;long run", "f");

@@ -6,6 +6,7 @@
 
 #include "base/files.h"
 #include "base/text.h"
+#include "support/system/system.h"
 
 namespace nightjar {
 namespace {
@@ -52,7 +53,10 @@ TEST(Result, EveryKindEqualsWhatAutoPrimeNetAccepted) {
         expected.erase(key);
       }
     }
-    EXPECT_EQ(nlohmann::json::parse(written), expected);
+    const nlohmann::json actual = nlohmann::json::parse(written);
+    EXPECT_EQ(actual.at("os").at("os"), onWindows ? "Windows" : "Linux");
+    expected["os"] = actual.at("os");
+    EXPECT_EQ(actual, expected);
   }
 }
 
@@ -61,8 +65,10 @@ TEST(Result, TrialFactoringWithAnAwkwardName) {
   const std::string line = resultJson(result, {"Zo\u00EB \"Z\"\\\n", "007", "", noonOnTheLastOfJanuary});
   EXPECT_EQ(line, R"({"status":"F","exponent":100043,"worktype":"TF","bitlo":1,"bithi":26,"rangecomplete":true,)"
                   R"("factors":["200087","9604129","47420383"],)"
-                  R"("program":{"name":"nightjar","version":")" NIGHTJAR_VERSION R"(","format":"gpuowl"},)"
-                  R"("user":"Zoë \"Z\"\\\n","computer":"007","timestamp":"2026-01-31 12:00:00"})");
+                  R"("program":{"name":"nightjar","version":")" NIGHTJAR_VERSION R"(","format":"gpuowl"},"os":)" +
+                      nlohmann::ordered_json::parse(line).at("os").dump() +
+                      ","
+                      R"("user":"Zoë \"Z\"\\\n","computer":"007","timestamp":"2026-01-31 12:00:00"})");
   EXPECT_EQ(withAid(withAid(line, "AB"), ""), line);
 }
 

@@ -22,4 +22,13 @@ TEST(Bytes, AValueThatDoesNotFitIsNeverCut) {
 }
 
 }  // namespace
+TEST(Bytes, BitsFromAnyPlace) {
+  const mpz_class value("123456789abcdef0fedcba9876543210f", 16);
+  for (u32 lowest = 0; lowest < 150; ++lowest) {
+    for (const u32 count : {1U, 7U, 8U, 15U, 70U}) {
+      EXPECT_EQ(bitsFrom(value, lowest, count), (value >> lowest) % (mpz_class(1) << count));
+    }
+  }
+}
+
 }  // namespace nightjar

@@ -2,8 +2,6 @@
 
 #include <gtest/gtest.h>
 
-#include <atomic>
-
 #include "algo/checked_power.h"
 #include "run/check_schedule.h"
 #include "run/recovery.h"
@@ -13,25 +11,6 @@
 
 namespace nightjar {
 namespace {
-
-// Passes everything on until it is told that the disk is full.
-class FillingStore : public CheckpointStore {
- public:
-  explicit FillingStore(std::shared_ptr<CheckpointStore> real) : real_(std::move(real)) {}
-
-  std::atomic<u64> fullFrom = ~u64{0};
-
-  SharedSnapshot load(u64 below) override { return real_->load(below); }
-  void requireWritable() override { real_->requireWritable(); }
-  std::vector<fs::path> files() override { return real_->files(); }
-  void save(const Snapshot& state) override {
-    if (state.position >= fullFrom) throw Error(Status::disk, "No space left on device");
-    real_->save(state);
-  }
-
- private:
-  std::shared_ptr<CheckpointStore> real_;
-};
 
 // Counts to 1000, with a sum that only its audit checks.
 class AuditedSum : public Job {
@@ -73,6 +52,7 @@ class RunnerTest : public testing::Test {
   }
 
   SharedSnapshot run(RunnerOptions options = {}) {
+    options.diskPatience = {};
     return Runner(processLog(), stop, background, std::move(options)).run(phase).state;
   }
 
@@ -98,8 +78,8 @@ class RunnerTest : public testing::Test {
   Background background;
   std::vector<Caution> cautions;
   std::function<void(FaultyEngine&, const Caution&)> tamper;
-  std::shared_ptr<FillingStore> store = std::make_shared<FillingStore>(
-      openCheckpoints(processLog(), {folder / "523", exponent, "prp", OwlHeader::prp}, 0));
+  std::shared_ptr<CheckpointStore> store = std::make_shared<CheckpointStore>(
+      processLog(), CheckpointNames{folder / "523", exponent, "prp", OwlHeader::prp}, 0);
   Phase phase{
       .exponent = exponent,
       .store = store,
@@ -226,18 +206,43 @@ TEST_F(RunnerTest, ACheckpointThatIsWholeButWrongGivesWayToAnOlderOne) {
   }
 }
 
-TEST_F(RunnerTest, AFullDiskStopsNoWorkButIsNamedAtAStop) {
-  store->fullFrom = 400;
-  EXPECT_EQ(failure({.iters = 900}), Status::disk);
-  EXPECT_TRUE(log.has("No space left on device"));
+TEST_F(RunnerTest, ADiskThatFailsStopsNoWorkButIsNamedAtAStop) {
+  EXPECT_THROW(run({.iters = 300}), Stopped);
+  for (u64 k = 400; k <= steps; k += 100) createFolder(folder / fmt::format("523/523-{:09}.prp.tmp", k));
+  EXPECT_EQ(failure({.iters = 600}), Status::disk);
+  EXPECT_TRUE(log.has("523 has no new checkpoint: cannot write"));
   EXPECT_EQ(store->newest()->position, 300);
   EXPECT_EQ(run()->value("residue"), expected());
 }
 
 TEST_F(RunnerTest, AFolderThatCannotBeWrittenIsFoundBeforeAnyWork) {
-  phase.store = openCheckpoints(processLog(), {"/proc/523", exponent, "prp", OwlHeader::prp}, 0);
+  phase.store =
+      std::make_shared<CheckpointStore>(processLog(), CheckpointNames{"/proc/523", exponent, "prp", OwlHeader::prp}, 0);
   EXPECT_EQ(failure(), Status::disk);
   EXPECT_EQ(faults.products, 0);
+}
+
+TEST_F(RunnerTest, NamesTheTransformOnlyWhenItChanges) {
+  phase.store = nullptr;
+  Runner runner(processLog(), stop, background);
+  runner.run(phase);
+  runner.run(phase);
+  phase.caution.longerThan = 1024;
+  runner.run(phase);
+  EXPECT_EQ(log.text().find("FFT: 1K"), log.text().rfind("FFT: 1K"));
+  EXPECT_TRUE(log.has("FFT: 1K") && log.has("FFT: 2K"));
+}
+
+TEST_F(RunnerTest, AnImportedStateIsStillThereToGoBackTo) {
+  EXPECT_THROW(run({.iters = 700}), Stopped);
+  Snapshot wrong = *store->newest();
+  phase.imported = store->load(700);
+  removePath(folder / "523");
+  wrong.values["residue"] += 1;
+  wrong.verified = false;
+  store->save(wrong);
+  EXPECT_EQ(run()->value("residue"), expected());
+  EXPECT_TRUE(log.has("going back to 600"));
 }
 
 TEST_F(RunnerTest, ACancelledStageHasNoState) {
@@ -250,7 +255,8 @@ TEST_F(RunnerTest, AnAuditCatchesAnErrorWhereverItFalls) {
   for (const u64 at : {1U, 450U, 1000U}) {
     u64 wrongAt = at;
     phase = {.exponent = exponent,
-             .store = openCheckpoints(processLog(), {folder / std::to_string(at), exponent, "sum"}, 0),
+             .store = std::make_shared<CheckpointStore>(
+                 processLog(), CheckpointNames{folder / std::to_string(at), exponent, "sum"}, 0),
              .job = [&](Engine*, const Snapshot* from) { return std::make_unique<AuditedSum>(from, wrongAt); },
              .firstCheck = 100,
              .iterations = true};

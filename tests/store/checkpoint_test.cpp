@@ -40,7 +40,8 @@ bool isAccepted(std::string_view bytes, u32 exponent, OwlHeader header) {
 class CheckpointStoreTest : public testing::Test {
  protected:
   std::shared_ptr<CheckpointStore> open(u32 generations = 0) const {
-    return openCheckpoints(processLog(), {folder.path(), 521, "prp", OwlHeader::prp}, generations);
+    return std::make_shared<CheckpointStore>(processLog(), CheckpointNames{folder.path(), 521, "prp", OwlHeader::prp},
+                                             generations);
   }
   fs::path file(u64 position, std::string_view suffix = "") const {
     return folder / fmt::format("521-{:09}.prp{}", position, suffix);

@@ -24,9 +24,10 @@ class TaskFolder : public testing::Test {
     engines.faults.onProducts = [&](u64 products) {
       if (products >= stopAtProduct) stop.request();
     };
-    Runner runner(processLog(), stop, background, {.iters = iterations});
+    Runner runner(processLog(), stop, background, {.iters = iterations, .diskPatience = diskPatience});
     return action(Context{options, processLog(), stop, runner, *source, nullptr, folder / "proof",
-                          [this](u32 exponent) { return folder / fmt::format("M{}.cert", exponent); }});
+                          [this](u32 exponent) { return folder / fmt::format("M{}.cert", exponent); },
+                          knownFactorsNow});
   }
 
   Outcome run(const Task& task, u64 iterations = 0) {
@@ -68,6 +69,8 @@ class TaskFolder : public testing::Test {
   FaultyEngineSource engines;
   EngineSource* source = &engines;  // a test may put another in its place
   Background background;
+  std::chrono::milliseconds diskPatience{0};
+  std::function<std::vector<mpz_class>(const Task&)> knownFactorsNow = &Task::knownFactors;
   u64 stopAtProduct = Faults::never;
 };
 

@@ -34,8 +34,11 @@ class Import : public TaskFolder {
                   fmt::format("OWL LL 13 N=1*2^2203-1 k={} time=1.5\n", iteration), term);
   }
 
-  SharedSnapshot newest(u32 of, OwlHeader header) {
-    return inContext([&](const Context& context) { return checkpointsWithImports(context, of, header)->newest(); });
+  SharedSnapshot imported(u32 of, OwlHeader header) {
+    return inContext([&](const Context& context) {
+      return importCheckpoint(context, of, header,
+                              *context.checkpoints(of, header == OwlHeader::ll ? "ll" : "prp", header));
+    });
   }
 
   const Task prp{.exponent = exponent};
@@ -46,12 +49,12 @@ TEST_F(Import, ReadsTheStoredFilesOfEachProgram) {
   for (const char* program : {"v6", "v7", "prpll"}) {
     removePath(folder / "100003");
     copyIn(fs::path("peers") / program);
-    const SharedSnapshot state = newest(100003, OwlHeader::prp);
+    const SharedSnapshot state = imported(100003, OwlHeader::prp);
     ASSERT_TRUE(state) << logged.text();
     EXPECT_EQ(state->position, 26000);
     EXPECT_EQ(res64(state->value("residue")), 0x4b7c62ee6e15626d);
   }
-  EXPECT_EQ(newest(100003, OwlHeader::ll)->res64, 0x493a28c98885af14);
+  EXPECT_EQ(imported(100003, OwlHeader::ll)->res64, 0x493a28c98885af14);
 }
 
 TEST_F(Import, FinishesAPrpTestWithItsPointsAndLeavesTheOriginals) {
@@ -84,7 +87,7 @@ TEST_F(Import, PassesOverFilesThatAreDamagedOrWrong) {
   flipByte("2203/2203-000000800.prp", 200);
   replaceFile(folder / "2203/2203.owl", "");
   const auto before = allFiles();
-  EXPECT_EQ(newest(exponent, OwlHeader::prp)->position, 400);
+  EXPECT_EQ(imported(exponent, OwlHeader::prp)->position, 400);
   EXPECT_TRUE(logged.has("600.prp: its residue is wrong") && logged.has("800.prp: its CRC is wrong"));
   EXPECT_TRUE(allFiles() == before);
 }
@@ -92,7 +95,7 @@ TEST_F(Import, PassesOverFilesThatAreDamagedOrWrong) {
 TEST_F(Import, AFaultyCardDoesNotCondemnASoundFile) {
   writePrp("2203-000001000.prp", 1000);
   engines.faults.flipAtProduct = 30;
-  EXPECT_EQ(newest(exponent, OwlHeader::prp)->position, 1000);
+  EXPECT_EQ(imported(exponent, OwlHeader::prp)->position, 1000);
   engines.faults = {.deadFromProduct = 0};
   EXPECT_THROW(run(prp), Error);
 }
@@ -100,9 +103,9 @@ TEST_F(Import, AFaultyCardDoesNotCondemnASoundFile) {
 TEST_F(Import, TakesWhicheverProgramGotFurther) {
   runOnly(prp, 500);
   writePrp("2203-000000400.prp", 400);
-  EXPECT_EQ(newest(exponent, OwlHeader::prp)->position, 500);
+  EXPECT_FALSE(imported(exponent, OwlHeader::prp));
   writePrp("2203-000001000.prp", 1000);
-  EXPECT_EQ(newest(exponent, OwlHeader::prp)->position, 1000);
+  EXPECT_EQ(imported(exponent, OwlHeader::prp)->position, 1000);
 }
 
 TEST_F(Import, FinishesAnLlTestFromTheLastFileThatPassesTheJacobiCheck) {
@@ -117,9 +120,18 @@ TEST_F(Import, FinishesAnLlTestFromTheLastFileThatPassesTheJacobiCheck) {
   EXPECT_TRUE(allFiles() == before);
 }
 
+TEST_F(Import, SaysThatAnotherProgramsPm1IsNotUsed) {
+  for (const char* name : {"m0002203", "2203/2203.p1.owl", "2203/2203-50-000000100.p1", "2203/2203-50.p1final"}) {
+    writePeerFile(name, "", 5);
+    run({.kind = Task::Kind::pminus1, .exponent = exponent, .b1 = 50, .b2 = 50});
+    EXPECT_TRUE(logged.has(fmt::format("does not use {}:", folder / name)));
+    EXPECT_TRUE(fs::remove(folder / name));
+  }
+}
+
 TEST_F(Import, SaysThatItCannotTakeAnLlTestOfGpuowl6) {
   writePeerFile("2203/2203.ll.owl", "OWL LL 1 2203 1000 0 0123456789abcdef\n", 5);
-  EXPECT_FALSE(newest(exponent, OwlHeader::ll));
+  EXPECT_FALSE(imported(exponent, OwlHeader::ll));
   EXPECT_TRUE(logged.has("version 1 of this format is not supported"));
 }
 

@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include "algo/pm1/stage2_paired.h"
 #include "math/pm1/power_smooth.h"
 #include "store/pm1_files.h"
 #include "support/expect_error.h"
@@ -73,11 +74,11 @@ class Pm1Work : public TaskFolder {
 
 }  // namespace
 
-TEST_F(Pm1Work, Stage1FindsAFactorAtItsBoundAndNotBelowAndThenReportsNoB2) {
+TEST_F(Pm1Work, Stage1FindsAFactorAtItsBoundAndNotBelowAndAStage2ThatRanIsReported) {
   EXPECT_TRUE(finish<Pm1Result>(pminus1(462, 462, 2017)).factors.empty());
   const auto result = finish<Pm1Result>(pminus1(463, 500, 2017));
   EXPECT_EQ(result.factors, Factors{9338711});
-  EXPECT_EQ(result.b2, result.b1);
+  EXPECT_EQ(result.b2, 500);
 }
 
 TEST_F(Pm1Work, AFactorFromStage1CancelsALongStage2) {
@@ -104,10 +105,13 @@ TEST_F(Pm1Work, LargerBoundsExtendWhatWasKept) {
   EXPECT_TRUE(files().kept(379).value().x == x);
 
   const u64 most = productsOf([&] { EXPECT_TRUE(finish<Pm1Result>(pminus1(379, 6000)).factors.empty()); });
-  EXPECT_LT(productsOf([&] { expectFactor(); }), most / 2);
-  EXPECT_EQ(productsOf([&] { expectFactor(); }), 0);
-  expectFactor(pminus1(379, 8000));
+  Task known = pminus1(379, 6689);
+  known.knownFactors = {pm1Factor};
+  EXPECT_LT(productsOf([&] { EXPECT_EQ(finish<Pm1Result>(known).knownFactors, known.knownFactors); }), most / 2);
+  EXPECT_EQ(productsOf([&] { finish<Pm1Result>(known); }), 0);
   EXPECT_EQ(allFiles().size(), 1);
+  expectFactor(pminus1(379, 8000));
+  EXPECT_TRUE(allFiles().empty()) << "a factor ends the search";
 
   EXPECT_TRUE(finish<Pm1Result>(pminus1(378, 378)).factors.empty());
 }
@@ -208,7 +212,36 @@ TEST_F(Pm1Work, B2StartSkipsPrimesForThisRunOnly) {
   Task task = pminus1(379, 9000);
   task.b2Start = 8000;
   EXPECT_LT(productsOf([&] { EXPECT_EQ(finish<Pm1Result>(task).b2, 9000); }), 1300);
+  EXPECT_THAT(resultJson(run(task).results.at(0), {}), testing::HasSubstr(R"("B1":379,"B2":9000,"B2-start":8000,)"));
   expectFactor();
+}
+
+TEST_F(Pm1Work, WhatWasKeptGoesWithAFinishedTest) {
+  options.proofPower = 0;
+  finish<Pm1Result>(pminus1(20, 20, 1277));
+  EXPECT_EQ(allFiles().size(), 1);
+  finish<PrpResult>({.exponent = 1277});
+  EXPECT_TRUE(allFiles().empty());
+  finish<Pm1Result>(pminus1(20, 20, 1277));
+  finish<LlResult>({.kind = Task::Kind::ll, .exponent = 1277});
+  EXPECT_TRUE(allFiles().empty());
+}
+
+TEST_F(Pm1Work, Stage1IsNotDeletedWhileItCannotBeKept) {
+  createFolder(folder / "3697/3697-000000300.pm1.tmp");
+  finish<Pm1Result>(pminus1(300, 300));
+  EXPECT_EQ(productsOf([&] { finish<Pm1Result>(pminus1(300, 300)); }), 0);
+}
+
+// Pairing the primes of such a range takes the CPU many seconds, which a stop must not wait for.
+TEST_F(Pm1Work, AWideLegIsPlannedWhileSlicesGoOnEnding) {
+  const mpz_class x = 5;
+  const PairedShape shape{4, 1, 1};
+  GmpEngine engine(pm1Exponent, PairedStage2::needs(shape));
+  EXPECT_FALSE(countProducts({.done = 1000}, 200'000'000, shape).exact);
+  PairedStage2 job(engine, x, maxB2, stage2Start(x, pm1Exponent, 1000), shape);
+  job.advance(1'000'000);
+  EXPECT_EQ(coverageOf(job.check({}).state).owed.size(), 0);
 }
 
 TEST_F(Pm1Work, ChosenBoundsSurviveAChangeOfMemory) {

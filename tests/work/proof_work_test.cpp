@@ -1,8 +1,10 @@
 #include "work/proof_work.h"
 
+#include <set>
+
+#include "base/hash.h"
 #include "gimps/proof_file.h"
 #include "support/expect_error.h"
-#include "support/reference.h"
 #include "support/task_folder.h"
 
 namespace nightjar {
@@ -55,6 +57,7 @@ TEST_F(ProofWork, ProofsAreOnByDefaultAndEqualTheStoredOnes) {
 TEST_F(ProofWork, ACofactorIsPrimeOnlyOnceAllOtherFactorsAreKnown) {
   Task task{.exponent = 2699, .knownFactors = {5399, 307687, 1187561, 7570504839257_mpz}};
   EXPECT_FALSE(finish<PrpResult>(task).probablePrime);
+  removePath(folder / "proof");
   task.knownFactors.emplace_back(1987104667810711_mpz);
   const auto result = finish<PrpResult>(task);
   EXPECT_TRUE(result.probablePrime);
@@ -80,25 +83,45 @@ TEST_F(ProofWork, PointsGoToTheTemporaryFolderAndCanBeKept) {
   EXPECT_EQ(listFolder(folder / "elsewhere/9941/proof").size(), 5);
 }
 
-TEST_F(ProofWork, AMissingPointLowersThePower) {
+TEST_F(ProofWork, PointsAreFoundAgainWithoutTheirTmpDir) {
+  options.tmpDir = "elsewhere";
+  runOnly(prime, 8000);
+  options.tmpDir = "";
+  expectProofOfPower(3);
+}
+
+TEST_F(ProofWork, ALostPointIsComputedAgain) {
   runOnly(prime, 5000);
   removePath(folder / "9941/proof/3729.point");
+  expectProofOfPower(3);
+  runOnly(prime, 8000);
+  flipByte("9941/proof/4971.point", 500);
+  expectProofOfPower(3);
+  EXPECT_TRUE(logged.has("4971.point is damaged") && logged.has("point 4971 again, by 1242 squarings"));
+}
+
+TEST_F(ProofWork, ManyMissingPointsLowerThePower) {
+  runOnly(prime, 5000);
+  for (const char* name : {"1243.point", "3729.point"}) removePath(folder / "9941/proof" / name);
   expectProofOfPower(2);
-  EXPECT_TRUE(logged.has("3729.point is missing"));
+  EXPECT_TRUE(logged.has("2 points are missing"));
 }
 
-TEST_F(ProofWork, ADamagedPointLowersThePower) {
+TEST_F(ProofWork, ManyDamagedPointsLowerThePower) {
   runOnly(prime, 8000);
-  flipByte("9941/proof/7457.point", 500);
+  for (const char* name : {"9941/proof/2486.point", "9941/proof/7457.point"}) flipByte(name, 500);
   expectProofOfPower(1);
-  EXPECT_TRUE(logged.has("7457.point is damaged"));
 }
 
-TEST_F(ProofWork, WithoutTheFirstPointThereIsOnlyTheResult) {
+TEST_F(ProofWork, APointThatCannotBeReadIsTriedAgain) {
   runOnly(prime, 8000);
-  replaceFile(folder / "9941/proof/4971.point", "");
-  expectProofOfPower(0);
-  EXPECT_TRUE(logged.has("has no proof"));
+  renameFile(folder / "9941/proof/4971.point", folder / "away");
+  createFolder(folder / "9941/proof/4971.point/in-the-way");
+  EXPECT_THROW(run(prime), Postponed);
+  removePath(folder / "9941/proof/4971.point");
+  renameFile(folder / "away", folder / "9941/proof/4971.point");
+  expectProofOfPower(3);
+  EXPECT_FALSE(logged.has("damaged") || logged.has("lost"));
 }
 
 TEST_F(ProofWork, APointThatIsWholeButWrongLowersThePower) {
@@ -108,15 +131,63 @@ TEST_F(ProofWork, APointThatIsWholeButWrongLowersThePower) {
   expectProofOfPower(1);
 }
 
-TEST_F(ProofWork, APointThatCannotBeWrittenLowersThePower) {
-  createFolder(folder / "9941/proof/6214.point.tmp/in-the-way");
-  expectProofOfPower(2);
+TEST_F(ProofWork, NoCheckpointPassesAPointThatCannotBeWritten) {
+  createFolder(folder / "9941/proof/6214.point.tmp");
+  EXPECT_THROW(run(prime), Postponed);
+  removePath(folder / "9941/proof/6214.point.tmp");
+  expectProofOfPower(3);
+  EXPECT_FALSE(logged.has("lost"));
 }
 
-TEST_F(ProofWork, AProofThatCannotBeWrittenDoesNotBlockTheResult) {
-  replaceFile(folder / "proof", "a file in the way");
-  EXPECT_FALSE(finish<PrpResult>(small).proof);
-  EXPECT_TRUE(logged.has("has no proof"));
+TEST_F(ProofWork, TheResultWaitsForAProofThatCannotBeWritten) {
+  for (const bool mended : {true, false}) {
+    removePath(folder / "proof");
+    replaceFile(folder / "proof", "a file in the way");
+    EXPECT_THROW(run(prime), Postponed);
+    removePath(folder / "proof");
+    if (!mended) options.proofPower = 0;
+    engines.faults.products = 0;
+    expectProofOfPower(mended ? 3 : 0);
+    EXPECT_EQ(engines.faults.products, 0);
+  }
+}
+
+TEST_F(ProofWork, TheResultWaitsForMemoryAndKernels) {
+  struct Failing : GmpEngineSource {
+    std::function<void()> fail;
+    std::unique_ptr<Engine> create(u32 exponent, const Needs& needs, const Caution& caution) override {
+      if (needs.registers > Prp::needs(exponent).registers) fail();
+      return GmpEngineSource::create(exponent, needs, caution);
+    }
+  } failing;
+  source = &failing;
+  failing.fail = [] { throw std::bad_alloc(); };
+  EXPECT_THROW(run(prime), Postponed);
+  failing.fail = [] { throw Error(Status::kernelBuild, "refused"); };
+  EXPECT_THROW(run(prime), Postponed);
+  source = &engines;
+  expectProofOfPower(3);
+}
+
+TEST_F(ProofWork, EveryMd5ThatIsReportedHasItsFile) {
+  std::set<std::string> reported;
+  for (const Task& task : {Task{.exponent = 2699}, {.exponent = 2699, .knownFactors = {5399}}, {.exponent = 2699}}) {
+    reported.insert(finish<PrpResult>(task).proof.value().md5);
+  }
+  std::multiset<std::string> stored;
+  for (const auto& [name, bytes] : allFiles()) {
+    EXPECT_TRUE(name.parent_path() == "proof" && name.extension() == ".proof") << name;
+    stored.insert(toHex(Hash::md5().add(bytes).digest()));
+  }
+  EXPECT_EQ(reported.size(), 2);
+  EXPECT_TRUE(std::ranges::equal(reported, stored));
+}
+
+TEST_F(ProofWork, ATestIsJudgedWithTheFactorsThatItsLineHasAtTheEnd) {
+  knownFactorsNow = [](const Task&) { return std::vector<mpz_class>{240169, 60282169}; };
+  const auto result = finish<PrpResult>({.exponent = 10007});
+  EXPECT_EQ(result.knownFactors.size(), 2);
+  EXPECT_EQ(bytesOf(folder / "proof/10007-3.proof"), bytesOf(testData("proofs/10007-3.proof")));
 }
 
 TEST_F(ProofWork, PointsPassedAfterAnErrorAreWrittenAgain) {
@@ -181,7 +252,7 @@ TEST_F(ProofWork, StoredPointsAndCheckpointsOfTheBuildStillOpen) {
     EXPECT_EQ(finish<PrpResult>({.exponent = 521}).proof.value().md5, md5);
   }
   EXPECT_FALSE(logged.has("damaged") || logged.has("trying again"));
-  EXPECT_TRUE(logged.has("521 resumes at 10,") && logged.has("521 resumes at 20,")) << logged.text();
+  EXPECT_TRUE(logged.has("521 resumes at 10\n") && logged.has("521 resumes at 20,")) << logged.text();
 }
 
 TEST_F(ProofWork, VerifiesStoredProofs) {
@@ -206,34 +277,6 @@ TEST_F(ProofWork, AChangeInAnyByteFailsTheVerification) {
 TEST_F(ProofWork, AFaultDoesNotCondemnASoundProof) {
   engines.faults.flipAtProduct = 50;
   EXPECT_EQ(verify(testData("proofs/9941-3.proof")), Status::ok);
-}
-
-TEST_F(ProofWork, ThePowerFitsTheFreeSpace) {
-  const auto powerWith = [&](u64 freeBytes) {
-    PointStore points(processLog(), {folder / "136279841"}, 136279841, std::nullopt,
-                      [=](const fs::path&) { return freeBytes; });
-    points.plan(0);
-    return points.power();
-  };
-  EXPECT_EQ(powerWith(20'000'000'000), 10);
-  EXPECT_EQ(powerWith(6'000'000'000), 8);
-  EXPECT_TRUE(logged.has("proof power lowered to 8: power 10 needs"));
-  EXPECT_EQ(powerWith(500'000'000), 0);
-}
-
-TEST_F(ProofWork, ADiskThatFillsUpCostsTheHighestLevel) {
-  u64 freeBytes = 1'000'000;
-  PointStore points(processLog(), {folder / "9941"}, 9941, std::nullopt, [&](const fs::path&) { return freeBytes; });
-  points.plan(0);
-  ChoreThread disk;
-  const ProofPoints writer = points.writer(disk);
-  writer.keep(1243, prpTerm(9941, 1243));
-  disk.drain();
-  freeBytes = 10'000;
-  writer.keep(2486, prpTerm(9941, 2486));
-  disk.drain();
-  EXPECT_EQ(points.power(), 2);
-  EXPECT_EQ(points.files(), std::vector{folder / "9941/proof/2486.point"});
 }
 
 }  // namespace

@@ -9,11 +9,6 @@ namespace {
 constexpr Reg tableReg{2};
 constexpr Spectrum baseSquared{0};
 
-Power powerOfBits(mpz_class bits) {
-  const u64 steps = mpz_sizeinbase(bits.get_mpz_t(), 2);
-  return {.start = 1, .steps = steps, .bits = std::move(bits)};
-}
-
 Power withOddPowers(Power power, const Needs& needs) {
   for (u32 i = 1; i < needs.spectra; ++i) power.oddPowers.push_back(Spectrum{i});
   return power;
@@ -21,9 +16,9 @@ Power withOddPowers(Power power, const Needs& needs) {
 
 }  // namespace
 
-Power stage1Power(u32 exponent, u64 b1) { return powerOfBits(powerSmooth(b1) * big(2 * u64{exponent})); }
+Power stage1Power(u32 exponent, u64 b1) { return powerOfThree(powerSmooth(b1) * big(2 * u64{exponent})); }
 
-Power extensionPower(u64 fromB1, u64 toB1) { return powerOfBits(powerSmoothRatio(fromB1, toB1)); }
+Power extensionPower(u64 fromB1, u64 toB1) { return powerOfThree(powerSmoothRatio(fromB1, toB1)); }
 
 Needs Stage1Extension::needs(u64 steps, u64 spareSpectra) {
   constexpr u64 stepsToRepayOne = 500;

@@ -61,7 +61,7 @@ void Stage2::advance(u64 steps) {
   begun_ = true;
   for (; steps > 0 && !finished(); --steps) {
     if (chores_.empty()) {
-      proceed();
+      if (!proceed()) break;
     } else {
       chores_.front()();
       chores_.pop_front();
@@ -107,11 +107,9 @@ void Stage2::testWheelPrimes() {
 }
 
 void Stage2::power(Reg to, const mpz_class& exponent) {
-  if (exponent == 0) return engine_.write(to, 1);
   workSpectrumLost_ = true;
-  engine_.transform(workSpectrum, baseReg);
   engine_.copy(to, baseReg);
-  raiseByWindows(engine_, to, {&workSpectrum, 1}, exponent, mpz_sizeinbase(exponent.get_mpz_t(), 2) - 1, 0);
+  raiseTo(engine_, to, exponent, workSpectrum);
 }
 
 void Stage2::powerSpectrum(Spectrum to, const mpz_class& exponent) {

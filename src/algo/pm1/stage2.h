@@ -45,8 +45,8 @@ class Stage2 : public Job {
 
   void expectSteps(u64 steps) { end_ = position_ + std::max<u64>(steps, 1); }
 
-  // One small step, or more chores. Called while there are no chores and b2 is not covered.
-  virtual void proceed() = 0;
+  // One small step, or more chores. Called while there are no chores and b2 is not covered. False ends the slice.
+  virtual bool proceed() = 0;
 
   // Work is cut into chores of a few multiplications, so that a slice can end after any of them.
   void later(std::function<void()> chore) { chores_.push_back(std::move(chore)); }

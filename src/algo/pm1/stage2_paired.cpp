@@ -8,6 +8,8 @@
 namespace nightjar {
 namespace {
 
+constexpr u64 widestQuickRange = u64{1} << 25;  // that the CPU pairs within a second
+
 Spectrum bufferOf(const PairedProduct& product) { return Spectrum{Stage2::sharedSpectra + product.buffer}; }
 
 }  // namespace
@@ -17,26 +19,42 @@ PairedStage2::PairedStage2(Engine& engine, const mpz_class& x, u64 b2, const Sna
   expectSteps(countProducts(coverage_, b2, shape).products);
 }
 
-void PairedStage2::proceed() {
+bool PairedStage2::proceed() {
   if (next_ < roundEnd_) {
     const PairedProduct& product = plan_.products[next_];
     if (block_ < product.block) {
       walkInto({&workSpectrum, 1});
       workSpectrumLost_ = false;
       ++block_;
-      return;
+      return true;
     }
     multiply(product);
     ++next_;
   } else if (next_ < plan_.products.size()) {
     beginRound();
-  } else {
-    coverage_.openLeg(b2_);
-    plan_ = {};  // frees the last leg's products first
-    plan_ = planPairs(coverage_.owed, shape_);
-    next_ = roundEnd_ = 0;
+  } else if (!takeNextLeg()) {
+    return false;
   }
   if (next_ == plan_.products.size()) coverage_.markDone(coverage_.owed.to());
+  return true;
+}
+
+// A wide leg takes many seconds to plan, so that is done on a thread of its own while slices go on ending.
+bool PairedStage2::takeNextLeg() {
+  if (!nextLeg_.valid()) {
+    plan_ = {};  // frees the last leg's products first
+    next_ = roundEnd_ = 0;
+    const Range leg = coverage_.nextLeg(b2_);
+    const bool quick = leg.to - leg.from <= widestQuickRange / 16;
+    nextLeg_ = std::async(quick ? std::launch::deferred : std::launch::async, [this, coverage = coverage_]() mutable {
+      coverage.openLeg(b2_);
+      PairedPlan plan = planPairs(coverage.owed, shape_, abandoned_);
+      return std::pair(std::move(coverage), std::move(plan));
+    });
+  }
+  if (nextLeg_.wait_for(std::chrono::milliseconds(100)) == std::future_status::timeout) return false;
+  std::tie(coverage_, plan_) = nextLeg_.get();
+  return true;
 }
 
 // Fills only the buffers that the round's products use, then begins the walk over the blocks.
@@ -80,10 +98,9 @@ u64 PairedStage2::offsetOf(const PairedProduct& product) const {
 }
 
 ProductCount countProducts(Coverage coverage, u64 b2, const PairedShape& shape) {
-  constexpr u32 legsCounted = 4;
   ProductCount count;
   coverage.markDone(std::min<u64>(b2, largestWheelPrime));
-  for (u32 legs = 0; legs < legsCounted && coverage.done < b2; ++legs) {
+  while (coverage.done < b2 && std::max(b2, coverage.owed.to()) - coverage.done <= widestQuickRange) {
     coverage.openLeg(b2);
     count.products += countPairs(coverage.owed, shape);
     coverage.markDone(coverage.owed.to());

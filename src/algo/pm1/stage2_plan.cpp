@@ -76,6 +76,16 @@ std::unique_ptr<Job> Stage2Plan::start(Engine& engine, const mpz_class& x, u64 b
   return std::make_unique<PairedStage2>(engine, x, b2, from, std::get<PairedShape>(shape));
 }
 
+std::optional<std::string> Stage2Wishes::problem() const {
+  if (d == 0) return std::nullopt;
+  if (!isWheel(d)) {
+    return fmt::format("is not an even number from 4 to {} with no prime factor above {}", largestWheel,
+                       largestWheelPrime);
+  }
+  if (paired || halfTotient(d) <= mostPolyOffsets()) return std::nullopt;
+  return fmt::format("has {} residues, and the polynomial method takes at most {}", halfTotient(d), mostPolyOffsets());
+}
+
 Stage2Planner::Stage2Planner(EngineSource& engines, u32 exponent, Stage2Wishes wishes, Caution caution)
     : engines_(engines), exponent_(exponent), caution_(caution), extend_(wishes.d != largestWheel) {
   if (wishes.d == 0) {
@@ -83,16 +93,9 @@ Stage2Planner::Stage2Planner(EngineSource& engines, u32 exponent, Stage2Wishes w
     if (wishes.poly) polyWheels_ = goodWheels(mostPolyOffsets(), 0);
     return;
   }
-  if (!isWheel(wishes.d)) {
-    throw Error(Status::usage, "-D {} is not an even number from 4 to {} with no prime factor above {}", wishes.d,
-                largestWheel, largestWheelPrime);
-  }
+  if (const auto problem = wishes.problem()) throw Error(Status::usage, "D={} {}", wishes.d, *problem);
   if (wishes.paired) pairedWheels_ = {wishes.d};
   if (wishes.poly && halfTotient(wishes.d) <= mostPolyOffsets()) polyWheels_ = {wishes.d};
-  if (pairedWheels_.empty() && polyWheels_.empty()) {
-    throw Error(Status::usage, "-D {} has {} residues, and -stage2 poly takes at most {}", wishes.d,
-                halfTotient(wishes.d), mostPolyOffsets());
-  }
 }
 
 std::optional<Stage2Plan> Stage2Planner::best(const Coverage& coverage, u64 b2) {

@@ -23,11 +23,14 @@ struct Stage2Wishes {
   bool paired = true;
   bool poly = true;
   u32 d = 0;  // 0 for any. With 30030, pairs are not extended.
+
+  // Why the wanted methods cannot use this D, in words that can follow its value.
+  std::optional<std::string> problem() const;
 };
 
 class Stage2Planner {
  public:
-  // Throws an Error with Status::usage for a D that the wanted methods cannot use.
+  // Throws an Error with Status::usage for wishes that have a problem().
   Stage2Planner(EngineSource& engines, u32 exponent, Stage2Wishes wishes, Caution caution = {});
 
   // Empty if not even the smallest plan fits.

@@ -32,7 +32,7 @@ PolyStage2::PolyStage2(Engine& engine, const mpz_class& x, u64 b2, const Snapsho
   expectSteps(countBlocks(coverage_, b2, shape.d));
 }
 
-void PolyStage2::proceed() {
+bool PolyStage2::proceed() {
   if (taps_.empty()) {
     buildPolynomial();
     scaleTaps();
@@ -41,6 +41,7 @@ void PolyStage2::proceed() {
   } else {
     runBatch();
   }
+  return true;
 }
 
 // No walk has begun yet, so `ratioReg` is free to hold -1, and `strideSpectrum` x^2.

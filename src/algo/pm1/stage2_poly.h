@@ -30,7 +30,7 @@ class PolyStage2 : public Stage2 {
  private:
   using Spectra = std::vector<Spectrum>;
 
-  void proceed() override;
+  bool proceed() override;
   void buildPolynomial();
   Spectra multiplyLeaves(std::span<const u32> offsets, Spectrum minusOne);
   Spectra multiplyPolynomials(const Spectra& a, const Spectra& b);

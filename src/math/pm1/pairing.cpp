@@ -22,13 +22,15 @@ class Matcher {
     for (u32 i = 0; i < d_; ++i) coprime_.push_back(std::gcd(i, d_) == 1 ? 1 : 0);
   }
 
-  void run() {
+  void run(const Stop& abandoned) {
     const std::vector<u32> small = takeSmall();
     single_ = owed_;
     single_.forEach([&](u64 number) {
-      if (pairWith(number, number, number + reach_)) single_.erase(number);
+      if (!abandoned.requested() && pairWith(number, number, number + reach_)) single_.erase(number);
     });
-    for (auto offset = small.rbegin(); offset != small.rend(); ++offset) relocate(owed_.from() + *offset);
+    for (auto offset = small.rbegin(); offset != small.rend() && !abandoned.requested(); ++offset)
+      relocate(owed_.from() + *offset);
+    if (abandoned.requested()) return;
     single_.forEach([&](u64 number) { test(blockOf(number, d_), number); });
   }
 
@@ -100,20 +102,21 @@ double primesUpTo(double limit) { return limit / std::max(std::log(limit) - 1.08
 
 }  // namespace
 
-PairedPlan planPairs(OddSet& owed, const PairedShape& shape) {
+PairedPlan planPairs(OddSet& owed, const PairedShape& shape, const Stop& abandoned) {
   PairedPlan plan{.offsets = wheelOffsets(shape.d, shape.offsets), .firstBlock = owed.from() / shape.d};
   Matcher(owed, shape, [&](u64 block, u32 index) {
     plan.products.push_back({.block = static_cast<u32>(block - plan.firstBlock),
                              .round = static_cast<u16>(index / shape.buffers),
                              .buffer = static_cast<u16>(index % shape.buffers)});
-  }).run();
+  }).run(abandoned);
+  if (abandoned.requested()) return {};
   std::ranges::sort(plan.products, {}, [](const PairedProduct& product) { return product.rank(); });
   return plan;
 }
 
 u64 countPairs(OddSet owed, const PairedShape& shape) {
   u64 count = 0;
-  Matcher(owed, shape, [&](u64 /*block*/, u32 /*index*/) { ++count; }).run();
+  Matcher(owed, shape, [&](u64 /*block*/, u32 /*index*/) { ++count; }).run(Stop());
   return count;
 }
 

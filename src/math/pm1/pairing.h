@@ -7,6 +7,7 @@
 
 #include <vector>
 
+#include "base/stop.h"
 #include "math/pm1/odd_set.h"
 
 namespace nightjar {
@@ -40,8 +41,9 @@ struct PairedPlan {
 };
 
 // Plans products that test each number in `owed`, which must all have a prime factor above the start of its range and
-// above largestWheelPrime. Relocated numbers are replaced in `owed` by the multiples that will be tested.
-PairedPlan planPairs(OddSet& owed, const PairedShape& shape);
+// above largestWheelPrime. Relocated numbers are replaced in `owed` by the multiples that will be tested. Once
+// `abandoned` is requested it ends early, with nothing of use.
+PairedPlan planPairs(OddSet& owed, const PairedShape& shape, const Stop& abandoned = Stop());
 
 // The number of products in that plan, without storing them.
 u64 countPairs(OddSet owed, const PairedShape& shape);

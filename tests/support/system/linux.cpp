@@ -1,7 +1,10 @@
 #include "support/system/system.h"
 
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -17,6 +20,19 @@ namespace nightjar {
 namespace {
 
 std::function<bool()> syncHook;
+std::function<bool(bool)> fileCallHook;
+
+bool refused(bool needsSpace) {
+  if (!fileCallHook || fileCallHook(needsSpace)) return false;
+  errno = needsSpace ? ENOSPC : EIO;
+  return true;
+}
+
+// The C library's function, for one of ours that has taken its name.
+template <class Function>
+Function* original(Function* /*ours*/, const char* name) {
+  return reinterpret_cast<Function*>(::dlsym(RTLD_NEXT, name));
+}
 
 void redirect(int stream, const fs::path& file) {
   if (!file.empty()) ::dup2(::open(file.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC, 0600), stream);
@@ -74,6 +90,8 @@ void raiseStop(int signal) { static_cast<void>(std::raise(signal)); }
 
 void beforeEachSync(std::function<bool()> hook) { syncHook = std::move(hook); }
 
+void beforeEachFileCall(std::function<bool(bool)> hook) { fileCallHook = std::move(hook); }
+
 void setEnvironmentVariable(const char* name, const std::optional<std::string>& value) {
   value ? ::setenv(name, value->c_str(), 1) : ::unsetenv(name);
 }
@@ -95,7 +113,44 @@ void whileHeldOpen(const fs::path& file, const std::function<void()>& meanwhile)
 
 // Takes the place of the C library's.
 extern "C" int fsync(int fd) {
+  if (nightjar::refused(true)) return -1;
   if (!nightjar::syncHook || nightjar::syncHook()) return static_cast<int>(::syscall(SYS_fsync, fd));
   errno = ENOSPC;
   return -1;
 }
+
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): the C library's names are reserved
+extern "C" {
+
+ssize_t write(int fd, const void* from, std::size_t size) {
+  return fd > STDERR_FILENO && nightjar::refused(true) ? -1 : nightjar::original(write, "write")(fd, from, size);
+}
+
+ssize_t pwrite(int fd, const void* from, std::size_t size, off_t at) {
+  return nightjar::refused(true) ? -1 : nightjar::original(pwrite, "pwrite")(fd, from, size, at);
+}
+
+ssize_t pread(int fd, void* to, std::size_t size, off_t at) {
+  return nightjar::refused(false) ? -1 : nightjar::original(pread, "pread")(fd, to, size, at);
+}
+
+int rename(const char* from, const char* to) noexcept {
+  return nightjar::refused(false) ? -1 : nightjar::original(rename, "rename")(from, to);
+}
+
+int renameat2(int fromFolder, const char* from, int toFolder, const char* to, unsigned flags) noexcept {
+  return nightjar::refused(false) ? -1
+                                  : nightjar::original(renameat2, "renameat2")(fromFolder, from, toFolder, to, flags);
+}
+
+int mkdir(const char* path, mode_t mode) noexcept {
+  return nightjar::refused(true) ? -1 : nightjar::original(mkdir, "mkdir")(path, mode);
+}
+
+int statvfs(const char* path, struct statvfs* disk) noexcept {
+  const int outcome = nightjar::original<int(const char*, struct statvfs*)>(nullptr, "statvfs")(path, disk);
+  if (nightjar::refused(true)) disk->f_bavail = disk->f_bfree = 0;
+  return outcome;
+}
+}
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)

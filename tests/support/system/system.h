@@ -56,6 +56,10 @@ void raiseStop(int signal);
 // Calls `hook` before each sync of a file or a folder. If it returns false, the sync fails as on a full disk.
 void beforeEachSync(std::function<bool()> hook);
 
+// The same before each call that reads, writes, syncs, renames or makes a file or a folder, or asks for the free space.
+// On Windows it sees only the syncs.
+void beforeEachFileCall(std::function<bool(bool needsSpace)> hook);
+
 void setEnvironmentVariable(const char* name, const std::optional<std::string>& value);  // nullopt removes it
 
 // Writes past this size fail, in the processes started meanwhile too. nullopt lifts the limit. Not on Windows.

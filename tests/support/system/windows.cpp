@@ -116,6 +116,10 @@ void raiseStop(int signal) { postToProcess(GetCurrentProcessId(), static_cast<UI
 
 void beforeEachSync(std::function<bool()> hook) { syncHook = std::move(hook); }
 
+void beforeEachFileCall(std::function<bool(bool)> hook) {
+  syncHook = [hook = std::move(hook)] { return !hook || hook(true); };
+}
+
 void setEnvironmentVariable(const char* name, const std::optional<std::string>& value) {
   SetEnvironmentVariableA(name, value ? value->c_str() : nullptr);
 }
