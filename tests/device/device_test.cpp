@@ -34,6 +34,29 @@ TEST(Device, RunsKernelsInOrderWithChangingArguments) {
   EXPECT_EQ(device->download<u32>(*values, 64), expected);
 }
 
+// Every exchange of the transform is of this form. PoCL 7.1 gets it wrong, unless startProgram has told it not to.
+TEST(Device, AValueReadBeforeABarrierOutlivesItsPlace) {
+  const auto device = openDevice({});
+  const auto kernel = device
+                          ->compile({.prelude = R"(
+    KERNEL(32) swapTwice(GLOBAL uint* values) {
+      LOCAL_ARRAY(uint, exchange, 32);
+      exchange[threadIndex()] = threadIndex();
+      syncGroup();
+      const uint mirror = exchange[31 - threadIndex()];
+      syncGroup();
+      exchange[threadIndex()] = mirror;
+      syncGroup();
+      values[threadIndex()] = exchange[31 - threadIndex()];
+    })"})
+                          ->kernel("swapTwice", 32, 128);
+  const auto values = device->allocate(128);
+  device->launch(*kernel, 1, *values);
+  std::vector<u32> expected(32);
+  std::iota(expected.begin(), expected.end(), 0);
+  EXPECT_EQ(device->download<u32>(*values, 32), expected);
+}
+
 TEST(Device, MovesBlocksOfAnySize) {
   const auto device = openDevice({});
   for (const std::size_t count : {0U, 1U, 1U << 19, (9U << 20) + 3}) {

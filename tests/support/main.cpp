@@ -4,10 +4,12 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "base/system/system.h"
 #include "support/child.h"
 
 int main(int argc, char** argv) {
   using nightjar::Role;
+  if (!nightjar::onWindows) nightjar::startProgram(argc, argv);  // for what it tells the drivers
   if (argc < 3 || argv[1] != Role::flag) {
     testing::InitGoogleMock(&argc, argv);
     return RUN_ALL_TESTS();

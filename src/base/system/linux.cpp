@@ -198,6 +198,8 @@ std::vector<std::string> startProgram(int argc, char** argv) {
   }
   // A container is given NVIDIA's OpenCL library, but not the file that tells the loader of it.
   if (::access("/etc/OpenCL/vendors", F_OK) != 0) ::setenv("OCL_ICD_VENDORS", "libnvidia-opencl.so.1", 0);
+  // PoCL 7.1 saves memory by reading a value again after a barrier, when another thread may have overwritten it.
+  ::setenv("POCL_PREGION_VALUE_REMAT", "0", 1);
   return {argv + std::min(argc, 1), argv + argc};
 }
 
