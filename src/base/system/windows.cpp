@@ -97,14 +97,20 @@ bool flush(HANDLE handle) {
          cause == ERROR_INVALID_PARAMETER || cause == ERROR_ACCESS_DENIED;
 }
 
-// The same under each of a file's names. ReFS needs the first form, and FAT has only the second.
-std::optional<std::string> identityOf(HANDLE handle) {
+// The same under each of a file's names.
+struct Identity {
+  u64 volume;
+  std::string file;
+};
+
+// ReFS needs the first form, and FAT has only the second.
+std::optional<Identity> identityOf(HANDLE handle) {
   if (FILE_ID_INFO file{}; GetFileInformationByHandleEx(handle, FileIdInfo, &file, sizeof file) != 0) {
-    return fmt::format("{:x}-{:02x}", file.VolumeSerialNumber, fmt::join(file.FileId.Identifier, ""));
+    return Identity{file.VolumeSerialNumber, fmt::format("{:02x}", fmt::join(file.FileId.Identifier, ""))};
   }
   BY_HANDLE_FILE_INFORMATION file{};
   if (GetFileInformationByHandle(handle, &file) == 0) return std::nullopt;
-  return fmt::format("{:x}-{:x}-{:x}", file.dwVolumeSerialNumber, file.nFileIndexHigh, file.nFileIndexLow);
+  return Identity{file.dwVolumeSerialNumber, fmt::format("{:x}-{:x}", file.nFileIndexHigh, file.nFileIndexLow)};
 }
 
 DWORD moveFile(const fs::path& from, const fs::path& to, DWORD flags) {
@@ -214,8 +220,9 @@ bool File::tryLease() {
 
 bool File::isNamed(const fs::path& path) const {
   const File other(path, Handle{number(openOnce(path, 0, OPEN_EXISTING))});
-  const std::optional<std::string> opened = identityOf(native(handle_));
-  return opened && opened == identityOf(native(other.handle_));
+  const std::optional<Identity> opened = identityOf(native(handle_));
+  const std::optional<Identity> named = identityOf(native(other.handle_));
+  return opened && named && opened->file == named->file;  // Wine forgets the volume of a file that was renamed
 }
 
 std::optional<bool> isOpenForWriting(const fs::path& path) {
@@ -230,11 +237,12 @@ std::optional<bool> isOpenForWriting(const fs::path& path) {
 // The mark is a named object, since to keep the file open would stop editors from saving it.
 std::shared_ptr<void> tryClaimFile(const fs::path& path) {
   HANDLE file = openOnce(path, 0, OPEN_EXISTING);
-  const std::optional<std::string> identity = file != INVALID_HANDLE_VALUE ? identityOf(file) : std::nullopt;
+  const std::optional<Identity> identity = file != INVALID_HANDLE_VALUE ? identityOf(file) : std::nullopt;
   const DWORD cause = GetLastError();
   if (file != INVALID_HANDLE_VALUE) CloseHandle(file);
   if (!identity) failCall("read", path, cause);
-  HANDLE mark = CreateMutexA(nullptr, FALSE, ("Global\\nightjar-" + *identity).c_str());
+  HANDLE mark =
+      CreateMutexA(nullptr, FALSE, fmt::format("Global\\nightjar-{:x}-{}", identity->volume, identity->file).c_str());
   if (mark == nullptr) return nullptr;  // another user has made it
   const bool taken = GetLastError() == ERROR_ALREADY_EXISTS;
   const std::shared_ptr<void> held(mark, CloseHandle);
