@@ -38,6 +38,20 @@ install_dependencies() {
   install_packages "${packages[@]}"
 }
 
+# Installs packages of conda-forge into the folder that is named first, unless that was done. Only checks need this.
+install_conda() {
+  local prefix=$1
+  shift
+  [[ ! -f $prefix/installed ]] || return 0
+  if ! command -v micromamba >/dev/null; then
+    say "this check needs micromamba, for: $*"
+    exit 1
+  fi
+  rm -rf "$prefix"
+  micromamba create --quiet --yes --prefix "$prefix" --override-channels --channel conda-forge "$@" >&2
+  touch "$prefix/installed"
+}
+
 configured() { [[ -f $build/build.ninja || -f $build/Makefile ]]; }
 
 # The arguments are CMake options. A new folder compiles each layer as one file, which is several times quicker.

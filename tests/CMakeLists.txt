@@ -46,6 +46,11 @@ if(WIN32)
   return()
 endif()
 
+# For scripts/offline-kernels.
+add_executable(card_kernels offline/card_kernels.cpp offline/compilers.cpp)
+target_include_directories(card_kernels PRIVATE .)
+target_link_libraries(card_kernels PRIVATE ibdwt_tune)
+
 # Small plans in the Oclgrind simulator, which reports by text and not by status. The fused carry's mail is a race in
 # global memory by design. Oclgrind cannot run what LLVM makes of `restrict`.
 find_program(OCLGRIND oclgrind REQUIRED)

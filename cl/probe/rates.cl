@@ -36,13 +36,13 @@ KERNEL(GROUP_SIZE) multiplyAdd(GLOBAL uint* out, const uint rounds, const uint s
 
 KERNEL(GROUP_SIZE) multiplyWide(GLOBAL uint* out, const uint rounds, const uint seed) {
   awaitEarlierKernels();
-  ulong x[CHAINS];
+  u64 x[CHAINS];
   EACH(i, CHAINS) x[i] = threadIndex() + i;
   for (uint round = 0; round < rounds; ++round) {
     EACH(step, STEPS)
-      EACH(i, CHAINS) x[i] += (ulong)(uint)x[(i + CHAINS / 2) % CHAINS] * seed;
+      EACH(i, CHAINS) x[i] += (u64)(uint)x[(i + CHAINS / 2) % CHAINS] * seed;
   }
-  ulong sum = 0;
+  u64 sum = 0;
   EACH(i, CHAINS) sum ^= x[i];
   if (sum == seed) *out = 1;
 }

@@ -71,7 +71,7 @@ class CudaDriver final : public Driver {
   std::string portFile() const override { return "cl/port/cuda.cl"; }
 
   std::string buildOptions(u32 /*maxRegisters*/) const override {
-    return fmt::format("-arch=sm_{} --fmad=false", capabilities_.nvidiaArchitecture);
+    return Nvrtc::optionsFor(capabilities_.nvidiaArchitecture);
   }
 
   std::unique_ptr<BuiltProgram> build(const std::string& text, const std::string& options) override {

@@ -102,7 +102,7 @@ bool Nvrtc::load(const fs::path& folder, int release, u32 architecture) {
          std::ranges::count(known, static_cast<int>(architecture)) != 0;
 }
 
-std::string Nvrtc::compile(const std::string& text, const std::string& options) const {
+std::string Nvrtc::compile(const std::string& text, const std::string& options, std::string* log) const {
   std::istringstream stream(options);
   const std::vector<std::string> words(std::istream_iterator<std::string>(stream), {});
   std::vector<const char*> pointers(words.size());
@@ -111,13 +111,22 @@ std::string Nvrtc::compile(const std::string& text, const std::string& options) 
   void* program = nullptr;
   int status = createProgram_(&program, text.c_str(), "kernels", 0, nullptr, nullptr);
   if (status == 0) status = compileProgram_(program, static_cast<int>(pointers.size()), pointers.data());
-  std::size_t size = 0;
-  (status == 0 ? getCubinSize_ : getLogSize_)(program, &size);
-  std::string output(size, '\0');
-  (status == 0 ? getCubin_ : getLog_)(program, output.data());
+  const auto fetch = [&](auto getSize, auto get) {
+    std::size_t size = 0;
+    getSize(program, &size);
+    std::string bytes(size, '\0');
+    get(program, bytes.data());
+    return bytes;
+  };
+  const std::string messages =
+      fetch(getLogSize_, getLog_).c_str();  // NOLINT(readability-redundant-string-cstr): ends in 0
+  std::string code = status == 0 ? fetch(getCubinSize_, getCubin_) : "";
   destroyProgram_(&program);
-  if (status != 0) throw BuildFailure(fmt::format("{}\nNVRTC error {}", output.c_str(), status));
-  return output;
+  if (status != 0) throw BuildFailure(fmt::format("{}\nNVRTC error {}", messages, status));
+  if (log != nullptr) *log = messages;
+  return code;
 }
+
+std::string Nvrtc::optionsFor(u32 architecture) { return fmt::format("-arch=sm_{} --fmad=false", architecture); }
 
 }  // namespace nightjar

@@ -123,7 +123,8 @@ class Nvrtc {
   const std::string& version() const { return version_; }
 
   // Machine code for the architecture in `options`, which are separated by spaces. Throws a BuildFailure.
-  std::string compile(const std::string& text, const std::string& options) const;
+  std::string compile(const std::string& text, const std::string& options, std::string* log = nullptr) const;
+  static std::string optionsFor(u32 architecture);
 
  private:
   bool load(const fs::path& folder, int release, u32 architecture);

@@ -117,7 +117,7 @@ TEST(Nvrtc, CompilesThePortingLayerAndNamesErrors) {
   const auto nvrtc = Nvrtc::find(13, 90);
   if (!nvrtc) GTEST_SKIP() << "NVRTC is not installed";
   const auto compile = [&](const std::string& text) {
-    return nvrtc->compile(assemble({.prelude = text}, "cl/port/cuda.cl", 90), "-arch=sm_90 --fmad=false");
+    return nvrtc->compile(assemble({.prelude = text}, "cl/port/cuda.cl", 90), Nvrtc::optionsFor(90));
   };
   EXPECT_EQ(compile(mirrorKernel).substr(1, 3), "ELF");
   EXPECT_THROW(compile("int x = unknown;"), BuildFailure);

@@ -55,7 +55,7 @@ ComputeUnit intelUnit(const Capabilities& device) {
           .threadRegisters = 128,
           .registerStep = 128,
           .waves = 8,
-          .localBytes = device.localBytes};
+          .localBytes = std::max(device.localBytes, 128 * kibibyte)};
 }
 
 ComputeUnit unitOf(const Capabilities& device) {
