@@ -4,7 +4,6 @@
 // The list of divisors opens with PATTERNS products of the smallest primes, whose marks are copied a word at a time
 // from tables. The primes after them are struck by a wave each while they hit often, and then by a thread each.
 // The list and the tables are padded, so that a thread can have BATCH loads under way with no test between them.
-#define SEGMENT_BITS (32 * SEGMENT_WORDS)
 #define TEAM 32
 
 typedef struct ALIGNED(16) {
@@ -13,6 +12,25 @@ typedef struct ALIGNED(16) {
   uint inverse;     // of the step from one bit to the next, or for a pattern from one word to the next
   uint lastHit;     // the largest index below 2^32 of a candidate, or for a pattern a word, that value divides
 } Divisor;
+
+// Fits the divisors to a new exponent, by Euclid's algorithm: a = x * step and b = y * step modulo the value
+// throughout.
+KERNEL(GROUP_SIZE) invertStep(GLOBAL Divisor* divisors, uint count, u64 step) {
+  awaitEarlierKernels();
+  const uint i = groupIndex() * GROUP_SIZE + threadIndex();
+  if (i >= count) return;
+  const int value = (int)divisors[i].value;
+  int a = value, b = (int)((i < PATTERNS ? 32 * step : step) % (uint)value);
+  int x = 0, y = 1;
+  while (b > 1) {
+    const int quotient = a / b, rest = a % b, next = x - quotient * y;
+    a = b;
+    b = rest;
+    x = y;
+    y = next;
+  }
+  divisors[i].inverse = (uint)(y < 0 ? y + value : y);
+}
 
 // Aims the divisors at a new first candidate.
 KERNEL(GROUP_SIZE) aimSieve(GLOBAL Divisor* divisors, uint count, u64 firstUpper, uint firstLow) {
@@ -35,13 +53,13 @@ DEVICE uint distanceToHit(Divisor divisor, uint from) {
 DEVICE void strike(LOCAL uint* words, uint bit) { atomic_or(&words[bit / 32], 1u << bit % 32); }
 
 // Each table holds one period and SEGMENT_WORDS words more.
-DEVICE void copyPatterns(LOCAL uint* words, uint wordCount, uint segment, GLOBAL const Divisor* divisors,
+DEVICE void copyPatterns(LOCAL uint* words, uint wordCount, uint fromWord, GLOBAL const Divisor* divisors,
                          GLOBAL const uint* tables) {
   uint start[PATTERNS];
   uint end = 0;
   EACH(i, PATTERNS) {
     end += divisors[i].value;
-    start[i] = end - distanceToHit(divisors[i], segment * SEGMENT_WORDS);
+    start[i] = end - distanceToHit(divisors[i], fromWord);
     end += SEGMENT_WORDS;
   }
   for (uint at = threadIndex(); at < wordCount; at += BATCH * GROUP_SIZE) {
@@ -57,9 +75,8 @@ DEVICE void copyPatterns(LOCAL uint* words, uint wordCount, uint segment, GLOBAL
 }
 
 // Divisors below `frequentEnd` hit a segment many times, and those from `rareStart` on at most once.
-DEVICE void strikePrimes(LOCAL uint* words, uint bitCount, uint segment, GLOBAL const Divisor* divisors,
-                         uint frequentEnd, uint rareStart, uint end) {
-  const uint from = segment * SEGMENT_BITS;
+DEVICE void strikePrimes(LOCAL uint* words, uint bitCount, uint from, GLOBAL const Divisor* divisors, uint frequentEnd,
+                         uint rareStart, uint end) {
   for (uint i = PATTERNS + threadIndex() / TEAM; i < frequentEnd; i += GROUP_SIZE / TEAM) {
     rejoinWave();
     const Divisor prime = divisors[i];

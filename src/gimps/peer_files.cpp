@@ -12,6 +12,7 @@ namespace nightjar {
 namespace {
 
 constexpr std::size_t crcBytes = 4;
+constexpr u32 tfProgressParts = 1'000'000;
 
 // The numbers of a first line, each after its fixed text.
 class PeerHeader {
@@ -102,6 +103,18 @@ mpz_class decodePeerPoint(std::string_view bytes, u32 exponent) {
   if (fromBytes(bytes.substr(0, crcBytes)) == crc32(afterCrc)) return checkedWords(afterCrc, std::nullopt, exponent);
   const std::size_t size = residueWordBytes(exponent);
   return checkedWords(bytes.substr(0, size), res64(fromBytes(bytes.substr(size))), exponent);
+}
+
+std::string tfProgressName(u32 exponent, u32 bitLow, u32 bitHigh) {
+  return fmt::format("M{}_{}-{}_{}.ckp", exponent, bitLow, bitHigh, tfProgressParts);
+}
+
+// After the colon: the last part that is done, no factors, milliseconds so far, and a checksum.
+std::string tfProgressLine(u32 exponent, u32 bitLow, u32 bitHigh, double share, double seconds) {
+  const u32 last = std::max(static_cast<u32>(share * tfProgressParts), 1U) - 1;
+  const std::string line = fmt::format("M{} {} {} {} nightjar-{}: {} 0 0 {:.0f}", exponent, bitLow, bitHigh,
+                                       tfProgressParts, NIGHTJAR_VERSION, last, 1000 * seconds);
+  return fmt::format("{} {:08X}\n", line, crc32(line));
 }
 
 }  // namespace nightjar

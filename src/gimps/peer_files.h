@@ -36,4 +36,9 @@ bool isPeerCheckpoint(std::string_view bytes, u32 exponent);
 mpz_class decodePeerPoint(std::string_view bytes, u32 exponent);
 u64 peerPointBytes(u32 exponent);
 
+// AutoPrimeNet reads the progress of trial factoring from a file with the name and the line of mfaktc's checkpoint.
+// Ours counts in millionths where mfaktc counts its 420 or 4620 classes, so mfaktc cannot take it for its own.
+std::string tfProgressName(u32 exponent, u32 bitLow, u32 bitHigh);
+std::string tfProgressLine(u32 exponent, u32 bitLow, u32 bitHigh, double share, double seconds);
+
 }  // namespace nightjar

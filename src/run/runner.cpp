@@ -222,16 +222,20 @@ class Runner::PhaseRun {
   // A full disk is no reason to idle: the run goes on, and the next check tries again.
   void save(const SharedSnapshot& state) {
     if (!phase_.store || state->position == 0 || (state->finished && !phase_.savesEnd)) return;
-    runner_.disk().post(
-        [retry = runner_.diskRetry(), store = phase_.store, state, failure = saveFailure_, exponent = phase_.exponent] {
-          try {
-            retry(exponent, [&] { store->save(*state); });
-            failure->clear();
-          } catch (const Error& error) {
-            *failure = error.what();
-            retry.log("{} has no new checkpoint: {}", exponent, *failure);
-          }
-        });
+    runner_.disk().post([retry = runner_.diskRetry(), &phase = phase_, state, failure = saveFailure_] {
+      try {
+        retry(phase.exponent, [&] { phase.store->save(*state); });
+        failure->clear();
+      } catch (const Error& error) {
+        *failure = error.what();
+        return retry.log("{} has no new checkpoint: {}", phase.exponent, *failure);
+      }
+      try {
+        if (phase.afterSave) phase.afterSave(*state);
+      } catch (const Error& error) {
+        retry.log.write(error.what());
+      }
+    });
   }
 
   [[noreturn]] void stop() {

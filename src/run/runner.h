@@ -57,6 +57,9 @@ struct Phase {
 
   u64 firstSlice = 1;  // steps that are known to take well under a second
 
+  // After each checkpoint, on the disk's thread. An Error is only logged.
+  std::function<void(const Snapshot&)> afterSave;
+
   // Polled between slices; true ends the phase at once, as a phase-1 factor does to stage 2.
   std::function<bool()> cancelled;
 };

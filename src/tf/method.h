@@ -11,6 +11,16 @@ enum class Arithmetic {
   mixed,    // cl/tf/barrett.cl, which computes 2^p; a level that it cannot take runs on integers
 };
 
+// From x = 2^start, `steps` squarings, of which those marked in `doublings` also double; the first is the highest bit.
+struct PowerChain {
+  u32 start = 0;
+  u32 steps = 0;
+  u32 doublings = 0;
+
+  u64 startUpper() const { return start < 32 ? 0 : u64{1} << (start - 32); }
+  u32 startLow() const { return start < 32 ? 1U << start : 0; }
+};
+
 struct TfMethod {
   static constexpr u32 maxHits = 1024;  // between two collections
   static constexpr u32 batch = 4;       // loads that a sieving thread makes at once
@@ -21,11 +31,13 @@ struct TfMethod {
   u32 segmentWords = 0;
   u32 sieveLimit = 0;  // at most 2^24
   u32 maxRegisters = 0;
+  bool unrolled = false;  // the kernel is built for one exponent, and somewhat faster
 
   static TfMethod on(const Capabilities& device, Arithmetic arithmetic);
 
   u32 segmentBits() const { return 32 * segmentWords; }
   bool isMixedAt(const Level& level) const;
+  PowerChain chain(const Level& level) const;
   Source source(const Level& level) const;
 
   // What the kernel computes for that candidate: 1 if it is a factor.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <random>
+#include <utility>
 
 #include "tf/sieve.h"
 
@@ -10,7 +11,12 @@ namespace nightjar {
 namespace {
 
 constexpr u32 hitWords = 1 + 2 * TfMethod::maxHits;
-constexpr u64 longestLaunch = (u64{1} << 32) - (1 << 25);  // indices, and the next hit of any prime, fit 32 bits
+constexpr u64 mostCandidates = (u64{1} << 32) - (1 << 25);  // indices, and the next hit of any prime, fit 32 bits
+
+// The sieve and the set-up of a candidate cost about ten squarings.
+double workPerCandidate(const PowerChain& chain) { return chain.steps + 10; }
+
+u64 stepOf(const Level& level) { return u64{level.exponent()} * 2 * level.modulus(); }
 
 u64 upperWords(const mpz_class& value) { return low64(value >> 32); }
 
@@ -19,17 +25,30 @@ u64 upperWords(const mpz_class& value) { return low64(value >> 32); }
 Searcher::Searcher(Device& device, const TfMethod& method)
     : device_(device), method_(method), hits_(device.allocate(hitWords * sizeof(u32))) {}
 
+void Searcher::compile(const Level& level) {
+  const Source source = method_.source(level);
+  if (source.prelude == prelude_) return;
+  program_ = device_.compile(source);
+  prelude_ = source.prelude;
+  preparedFor_ = {};
+  passed_ = false;
+  speed_ = {};
+}
+
 void Searcher::prepare(const Level& level) {
   const std::pair wanted(level.exponent(), level.bits());
   if (preparedFor_ == wanted) return;
-  if (const Source source = method_.source(level); source.prelude != prelude_) {
-    const auto program = device_.compile(source);
-    aim_ = program->kernel("aimSieve", method_.groupSize, 0);
-    search_ = program->kernel("search", method_.groupSize, 4 * (method_.segmentWords + TfMethod::counters));
-    prelude_ = source.prelude;
+  preparedFor_ = {};
+  compile(level);
+  if (program_) {
+    invert_ = program_->kernel("invertStep", method_.groupSize, 0);
+    aim_ = program_->kernel("aimSieve", method_.groupSize, 0);
+    search_ = program_->kernel("search", method_.groupSize, 4 * (method_.segmentWords + TfMethod::counters));
+    program_.reset();
   }
-  if (const std::array key{level.exponent(), level.modulus(), Sieve::limitFor(level, method_)}; key != sieveKey_) {
+  if (const std::array key = Sieve::keyFor(level, method_); key != sieveKey_) {
     const Sieve sieve(level, method_);
+    sieveKey_ = {};
     divisors_.reset();
     tables_.reset();
     divisors_ = device_.upload(sieve.divisors);
@@ -40,29 +59,60 @@ void Searcher::prepare(const Level& level) {
     padded_ = static_cast<u32>(sieve.divisors.size());
     sieveKey_ = key;
   }
+  device_.launch(*invert_, static_cast<u32>(ceilDiv(padded_, method_.groupSize)), *divisors_, padded_, stepOf(level));
+  chain_ = method_.chain(level);
   preparedFor_ = wanted;
 }
 
-// A launch is long enough for its ragged end to matter little, and on a small GPU short enough not to freeze a desktop.
+// A display's watchdog ends a launch after two seconds, and a desktop stutters long before. Until a kernel has been
+// timed, a launch has one segment for each compute unit.
+u64 Searcher::longestLaunch() const {
+  constexpr double launchSeconds = 0.1;
+  const u64 least = u64{device_.capabilities().computeUnits} * method_.segmentBits();
+  const auto timed = static_cast<u64>(launchSeconds * speed_.workPerSecond / workPerCandidate(chain_));
+  return std::min(std::max(least, timed), mostCandidates);
+}
+
+// Segments are shortened so that every compute unit gets as many, and none idles while others do one more.
 void Searcher::search(const Level& level, Stretch stretch, const mpz_class& target) {
   if (stretch.count == 0) return;
   prepare(level);
-  const u64 longest = std::min(longestLaunch, u64{device_.capabilities().computeUnits} * method_.segmentBits() * 64);
-  const u64 length = ceilDiv(stretch.count, ceilDiv(stretch.count, longest));
+  const u64 length = ceilDiv(stretch.count, ceilDiv(stretch.count, longestLaunch()));
+  const u64 units = device_.capabilities().computeUnits;
+  const u64 groups = units * ceilDiv(length, units * method_.segmentBits());
+  const auto segmentWords = static_cast<u32>(std::max<u64>(ceilDiv(length, 32 * groups), method_.segmentWords / 2));
   for (u64 done = 0; done < stretch.count; done += length) {
-    const auto count = static_cast<u32>(std::min(length, stretch.count - done));
-    const u64 k = stretch.first + done * level.modulus();
-    const mpz_class q = level.candidate(k);
-    device_.launch(*aim_, static_cast<u32>(ceilDiv(padded_, method_.groupSize)), *divisors_, padded_, upperWords(q),
-                   low32(q));
-    device_.launch(*search_, static_cast<u32>(ceilDiv(count, method_.segmentBits())), *hits_, *divisors_, *tables_,
-                   frequentEnd_, rareStart_, end_, upperWords(q), low32(q), k, level.modulus(), count,
-                   upperWords(target), low32(target));
+    launch(level, {stretch.first + done * level.modulus(), std::min(length, stretch.count - done)}, segmentWords,
+           target);
   }
+}
+
+void Searcher::launch(const Level& level, Stretch stretch, u32 segmentWords, const mpz_class& target) {
+  if (speed_.queuedWork == 0) speed_.sinceQueued = {};
+  speed_.queuedWork += static_cast<double>(stretch.count) * workPerCandidate(chain_);
+  const mpz_class q = level.candidate(stretch.first);
+  device_.launch(*aim_, static_cast<u32>(ceilDiv(padded_, method_.groupSize)), *divisors_, padded_, upperWords(q),
+                 low32(q));
+  device_.launch(*search_, static_cast<u32>(ceilDiv(stretch.count, 32 * u64{segmentWords})), *hits_, *divisors_,
+                 *tables_, frequentEnd_, rareStart_, end_, upperWords(q), low32(q), stretch.first, level.modulus(),
+                 static_cast<u32>(stretch.count), segmentWords, stepOf(level), chain_.startUpper(), chain_.startLow(),
+                 chain_.steps, chain_.doublings, upperWords(target), low32(target));
+}
+
+std::optional<double> Searcher::secondsFor(const Level& level, u64 candidates) const {
+  if (!speed_.trusted) return std::nullopt;
+  return static_cast<double>(candidates) * workPerCandidate(method_.chain(level)) / speed_.workPerSecond;
 }
 
 std::optional<std::vector<u64>> Searcher::collect() {
   const std::vector<u32> hits = device_.download<u32>(*hits_, hitWords);
+  if (const double work = std::exchange(speed_.queuedWork, 0); work > 0) {
+    // A short sample is mostly the wait for the device, and in the first the driver may still have been compiling.
+    constexpr double longEnough = 0.01;
+    const double seconds = speed_.sinceQueued.seconds();
+    speed_.workPerSecond = std::max(speed_.workPerSecond, work / seconds);
+    if (++speed_.samples > 1 && seconds > longEnough) speed_.trusted = true;
+  }
   if (hits[0] != 0) device_.write(*hits_, std::vector<std::byte>(sizeof(u32)));
   if (hits[0] > TfMethod::maxHits) return std::nullopt;
   std::vector<u64> found;
@@ -75,7 +125,9 @@ bool Searcher::findsPlantedFactors(const Level& level, u64 seed) {
   // A lower level may hold no prime at all, and runs on the same kernel as this one.
   const Level host(level.exponent(), std::max(level.bits(), static_cast<u32>(std::bit_width(level.exponent())) + 18));
   std::mt19937_64 random(seed);
-  for (int planted = 0; planted < 3;) {
+  prepare(host);
+  passed_ = false;
+  for (u32 planted = 0; planted < 3;) {
     const Stretch stretch = host.stretch(random() % host.steps(), 1);
     if (stretch.count == 0) continue;
     const u64 index = random() % stretch.count;
@@ -83,13 +135,13 @@ bool Searcher::findsPlantedFactors(const Level& level, u64 seed) {
     const mpz_class q = host.candidate(k);
     const mpz_class target = method_.power(host, q);
     if (4 * target >= q || target == 1 || mpz_probab_prime_p(q.get_mpz_t(), 1) == 0) continue;
-    search(host, {stretch.first, index + 1}, target);
+    launch(host, {stretch.first, index + 1}, method_.segmentWords - planted * (method_.segmentWords / 4 - 1), target);
     const auto found = collect();
     const auto hasTarget = [&](u64 other) { return method_.power(host, host.candidate(other)) == target; };
     if (!found || !std::ranges::binary_search(*found, k) || !std::ranges::all_of(*found, hasTarget)) return false;
     ++planted;
   }
-  return true;
+  return passed_ = true;
 }
 
 }  // namespace nightjar

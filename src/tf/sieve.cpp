@@ -26,14 +26,7 @@ constexpr u32 lastPatternPrime = 109;
 // A team of 32 threads is worth a prime that hits a segment this often.
 constexpr u32 frequentHits = 64;
 
-Sieve::Divisor makeDivisor(u32 value, u64 step) {
-  static thread_local mpz_class inverse;
-  static thread_local mpz_class modulus;
-  inverse = big(step % value);
-  modulus = value;
-  mpz_invert(inverse.get_mpz_t(), inverse.get_mpz_t(), modulus.get_mpz_t());
-  return {value, static_cast<u32>((u64{1} << 32) / value), low32(inverse)};
-}
+Sieve::Divisor makeDivisor(u32 value) { return {value, static_cast<u32>((u64{1} << 32) / value)}; }
 
 // Bit i of a table is set if one of its primes divides i. Returns their product, which is its period in words.
 u32 appendTable(std::vector<u32>& tables, const std::vector<u32>& primes, u32 extraWords) {
@@ -55,17 +48,22 @@ u32 Sieve::limitFor(const Level& level, const TfMethod& method) {
   return static_cast<u32>(std::min({u64{method.sieveLimit}, root, std::bit_ceil(level.stretch(0, 16).count)}));
 }
 
+std::array<u32, 3> Sieve::keyFor(const Level& level, const TfMethod& method) {
+  const u32 limit = limitFor(level, method);
+  return {level.modulus(), limit, level.exponent() <= limit ? level.exponent() : 0};
+}
+
 Sieve::Sieve(const Level& level, const TfMethod& method) {
-  const u64 step = u64{level.exponent()} * 2 * level.modulus();
   for (const auto& group : patternPrimes) {
     std::vector<u32> primes;
-    std::ranges::copy_if(group, std::back_inserter(primes), [&](u32 prime) { return prime != 0 && step % prime != 0; });
-    divisors.push_back(makeDivisor(appendTable(tables, primes, method.segmentWords), 32 * step));
+    std::ranges::copy_if(group, std::back_inserter(primes),
+                         [&](u32 prime) { return prime != 0 && level.modulus() % prime != 0; });
+    divisors.push_back(makeDivisor(appendTable(tables, primes, method.segmentWords)));
   }
   frequentEnd = rareStart = patterns;
   forEachPrime(lastPatternPrime, std::max(limitFor(level, method), lastPatternPrime), [&](u64 prime) {
     if (prime == level.exponent()) return;
-    divisors.push_back(makeDivisor(static_cast<u32>(prime), step));
+    divisors.push_back(makeDivisor(static_cast<u32>(prime)));
     if (prime < method.segmentBits() / frequentHits) ++frequentEnd;
     if (prime < method.segmentBits()) ++rareStart;
   });

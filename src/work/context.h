@@ -10,6 +10,7 @@
 #include "queue/outcome.h"
 #include "run/runner.h"
 #include "store/pm1_files.h"
+#include "tf/searcher_pool.h"
 #include "work/options.h"
 #include "work/pending_outcome.h"
 
@@ -29,6 +30,9 @@ struct Context {
 
   // The known factors that the task's line has by now, since the user may add some while a test runs.
   std::function<std::vector<mpz_class>(const Task&)> knownFactorsNow = &Task::knownFactors;
+
+  // Trial factoring's kernels, kept from one job to the next. They must go before the device does.
+  std::shared_ptr<SearcherPool> searchers = std::make_shared<SearcherPool>();
 
   // <dir>/<p>/, or <dir>/ll-<p>/ for OwlHeader::ll.
   fs::path folder(u32 exponent, OwlHeader header = OwlHeader::none) const;

@@ -1,5 +1,6 @@
 #include "work/tf_work.h"
 
+#include "gimps/peer_files.h"
 #include "run/measure.h"
 #include "tf/trial_factoring.h"
 
@@ -10,35 +11,20 @@ double gigahertzDaysADay(const Level& level, double secondsPerStep) {
   return secondsPerStep > 0 ? level.gigahertzDays() / static_cast<double>(level.steps()) / secondsPerStep * 86400 : 0;
 }
 
-// Zero for a method that fails its self-test.
-double speedOf(Device& device, const TfMethod& method, const Level& level, double seconds) {
-  TrialFactoring job(device, method, {level.exponent(), level.bits() - 1, level.bits()}, TfStop::never, nullptr);
-  job.advance(1);  // builds the kernels
-  const double secondsPerStep = measureSecondsPerStep(job, seconds, [] {});
-  return job.check({}).verdict == Verdict::verified ? gigahertzDaysADay(level, secondsPerStep) : 0;
-}
-
-// No driver says how fast its FP64 is, so both methods are timed where the level is long enough to repay it.
-TfMethod fastestMethod(Device& device, const Level& level) {
-  constexpr u64 fewSteps = 1 << 16;
-  const TfMethod integer = TfMethod::on(device.capabilities(), Arithmetic::integer);
-  const TfMethod mixed = TfMethod::on(device.capabilities(), Arithmetic::mixed);
-  if (!device.capabilities().fp64 || !mixed.isMixedAt(level) || level.steps() < fewSteps) return integer;
-  return speedOf(device, mixed, level, 0.1) > speedOf(device, integer, level, 0.1) ? mixed : integer;
-}
-
 // Only a stop at a factor leaves a level incomplete, and the levels below it are then reported on their own.
-std::vector<Result> tfResults(const Task& task, const FactorRange& range, const Snapshot& last) {
-  const FactorRange::Place place = range.reached(last.position);
+std::vector<Result> tfResults(const Task& task, const TfGoal& goal, const Snapshot& last) {
+  const FactorRange::Place place = goal.range.reached(last.position);
   const u32 top = place.level.bits();
-  std::vector<mpz_class> factors = TrialFactoring::factors(last);
-  if (last.position == place.end()) return {{task.exponent, 0, TfResult{task.bitLow, top, true, std::move(factors)}}};
+  std::vector<mpz_class> factors = TrialFactoring::factors(last, goal);
+  const std::vector<mpz_class>& known = task.knownFactors;
+  if (last.position == place.end())
+    return {{task.exponent, 0, TfResult{task.bitLow, top, true, std::move(factors), known}}};
 
   const mpz_class bottom = mpz_class(1) << (top - 1);
-  TfResult complete{task.bitLow, top - 1, true, {}};
-  TfResult begun{top - 1, top, false, {}};
+  TfResult complete{task.bitLow, top - 1, true, {}, known};
+  TfResult begun{top - 1, top, false, {}, known};
   for (const mpz_class& factor : factors) {
-    (factor < bottom && factor >> task.bitLow != 0 ? complete : begun).factors.push_back(factor);
+    (factor < bottom ? complete : begun).factors.push_back(factor);
   }
   std::vector<Result> results;
   if (complete.bitLow < complete.bitHigh) results.push_back({task.exponent, 0, std::move(complete)});
@@ -50,8 +36,13 @@ std::vector<Result> tfResults(const Task& task, const FactorRange& range, const 
 
 Outcome runTf(const Context& context, const Task& task) {
   const u32 exponent = task.exponent;
-  const FactorRange range(exponent, task.bitLow, task.bitHigh);
-  std::optional<TfMethod> method;
+  const TfGoal goal{{exponent, task.bitLow, task.bitHigh}, context.options.tfStop, task.knownFactors};
+  const FactorRange& range = goal.range;
+  const fs::path progressFile = context.options.dir / tfProgressName(exponent, task.bitLow, task.bitHigh);
+  const auto announce = [&](const mpz_class& prime) {
+    context.log("{} has the factor {}{}", exponent, prime.get_str(),
+                goal.isNew(prime) ? "" : ", which is known or lies below the range, and is not reported");
+  };
   const Phase phase{
       .exponent = exponent,
       .describe =
@@ -65,12 +56,16 @@ Outcome runTf(const Context& context, const Task& task) {
       .store = context.checkpoints(exponent, fmt::format("tf-{}-{}", task.bitLow, task.bitHigh)),
       .job =
           [&](Engine* /*none*/, const Snapshot* from) {
-            if (!method) method = fastestMethod(*context.device, range.reached(range.steps()).level);
-            return std::make_unique<TrialFactoring>(
-                *context.device, *method, range, context.options.tfStop, from,
-                [&](const mpz_class& factor) { context.log("{} has the factor {}", exponent, factor.get_str()); });
+            return std::make_unique<TrialFactoring>(*context.device, *context.searchers, goal, from, announce);
           },
       .firstCheck = 0,
+      .savesEnd = false,
+      .firstSlice = context.searchers->briefSteps(*context.device, range.at(0).level),
+      .afterSave =
+          [&](const Snapshot& state) {
+            const double share = static_cast<double>(state.position) / static_cast<double>(range.steps());
+            replaceFile(progressFile, tfProgressLine(exponent, task.bitLow, task.bitHigh, share, state.seconds));
+          },
   };
   SharedSnapshot last;
   while (!last) {
@@ -80,14 +75,25 @@ Outcome runTf(const Context& context, const Task& task) {
       if (!context.engines.fallBack(failure)) throw;
     }
   }
-  return {.results = tfResults(task, range, *last), .leftovers = phase.store->files()};
+  Outcome outcome{.results = tfResults(task, goal, *last), .leftovers = phase.store->files()};
+  if (pathExists(progressFile)) outcome.leftovers.push_back(progressFile);
+  if (!TrialFactoring::factors(*last, goal).empty())
+    outcome.leftovers = joined(outcome.leftovers, context.pm1Files(exponent).keptFiles());
+  return outcome;
 }
 
+// A first sample lets the pool learn the speed, by which it picks the kernel that a real job would settle on.
 double measureTfSpeed(const Context& context, u32 exponent, u32 bits, double seconds) {
-  const Level level(exponent, bits);
-  const double speed = speedOf(*context.device, fastestMethod(*context.device, level), level, seconds);
-  if (speed == 0) throw Error(Status::hardware, "trial factoring of M{} failed its self-test", exponent);
-  return speed;
+  double secondsPerStep = 0;
+  for (const double sample : {0.1, seconds}) {
+    TrialFactoring job(*context.device, *context.searchers, {{exponent, bits - 1, bits}}, nullptr);
+    job.advance(1);  // builds the kernels
+    secondsPerStep = measureSecondsPerStep(job, sample, [] {});
+    if (job.check({}).verdict != Verdict::verified) {
+      throw Error(Status::hardware, "trial factoring of M{} failed its self-test", exponent);
+    }
+  }
+  return gigahertzDaysADay({exponent, bits}, secondsPerStep);
 }
 
 }  // namespace nightjar

@@ -25,7 +25,7 @@ class TaskFolder : public testing::Test {
       if (products >= stopAtProduct) stop.request();
     };
     Runner runner(processLog(), stop, background, {.iters = iterations, .diskPatience = diskPatience});
-    return action(Context{options, processLog(), stop, runner, *source, nullptr, folder / "proof",
+    return action(Context{options, processLog(), stop, runner, *source, card, folder / "proof",
                           [this](u32 exponent) { return folder / fmt::format("M{}.cert", exponent); },
                           knownFactorsNow});
   }
@@ -68,6 +68,7 @@ class TaskFolder : public testing::Test {
   Options options;
   FaultyEngineSource engines;
   EngineSource* source = &engines;  // a test may put another in its place
+  Device* card = nullptr;
   Background background;
   std::chrono::milliseconds diskPatience{0};
   std::function<std::vector<mpz_class>(const Task&)> knownFactorsNow = &Task::knownFactors;

@@ -3,12 +3,17 @@
 
 #include <gtest/gtest.h>
 
+#include <thread>
+
+#include "support/wrapped_device.h"
+
 namespace nightjar {
 namespace {
 
 // With segments so small that a short stretch has several, and primes of every kind.
 struct SmallSearcher {
-  explicit SmallSearcher(Arithmetic arithmetic) : method{arithmetic, 64, 320, 1 << 16}, searcher(*device, method) {}
+  explicit SmallSearcher(Arithmetic arithmetic, bool unrolled = false)
+      : method{arithmetic, 64, 320, 1 << 16, 0, unrolled}, searcher(*device, method) {}
 
   // Goes from k by `stride` to a prime candidate whose power can be a target.
   u64 nextPlant(const Level& level, u64 k, i64 stride) const {
@@ -30,8 +35,8 @@ struct SmallSearcher {
 
 constexpr u32 largestExponent = 4294967291;  // nearly every squaring also doubles
 
-void expectEdgesFound(Arithmetic arithmetic, std::initializer_list<u32> levels) {
-  SmallSearcher small(arithmetic);
+void expectEdgesFound(Arithmetic arithmetic, std::initializer_list<u32> levels, bool unrolled = false) {
+  SmallSearcher small(arithmetic, unrolled);
   for (const u32 bits : levels) {
     const Level level(largestExponent, bits);
     const u64 stride = level.modulus();
@@ -54,6 +59,33 @@ void expectEdgesFound(Arithmetic arithmetic, std::initializer_list<u32> levels) 
 TEST(Searcher, FindsFactorsAtTheEdgesOnIntegers) { expectEdgesFound(Arithmetic::integer, {60, 64, 65, 87, 88, 95}); }
 
 TEST(Searcher, FindsFactorsAtTheEdgesWithFp64) { expectEdgesFound(Arithmetic::mixed, {61, 64, 65, 68, 69, 82, 94}); }
+
+TEST(Searcher, FindsFactorsAtTheEdgesWhenUnrolled) {
+  expectEdgesFound(Arithmetic::integer, {87}, true);
+  expectEdgesFound(Arithmetic::mixed, {69}, true);
+}
+
+// A launch of this card takes as long as its groups would on a card that needs 20 ms for each.
+TEST(Searcher, KeepsEveryLaunchFarBelowADisplaysWatchdogOnASlowCard) {
+  struct SlowCard : WrappedDevice {
+    u32 mostGroups = 0;
+    void enqueue(Kernel& /*kernel*/, u32 groups, std::span<const Argument> arguments) override {
+      if (arguments.size() < 10) return;  // the sieve's small kernels
+      mostGroups = std::max(mostGroups, groups);
+      std::this_thread::sleep_for(groups * std::chrono::milliseconds(20));
+    }
+  } card;
+  card.claimed().computeUnits = 2;
+  const TfMethod method{Arithmetic::integer, 64, 320, 1 << 16};
+  Searcher searcher(card, method);
+  const Level level(largestExponent, 80);
+  for (int slice = 0; slice < 2; ++slice) {
+    searcher.search(level, {level.stretch(0, 1).first, u64{16} * method.segmentBits()});
+    searcher.collect();
+  }
+  EXPECT_GE(card.mostGroups, 2);
+  EXPECT_LE(card.mostGroups, 6);
+}
 
 TEST(Searcher, FindsAFactorInALaterLaunch) {
   SmallSearcher small(Arithmetic::integer);

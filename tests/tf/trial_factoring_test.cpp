@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <atomic>
 
 #include "math/mersenne.h"
 #include "support/wrapped_device.h"
@@ -32,24 +33,29 @@ struct UnreliableDevice final : WrappedDevice {
     if (!dead) WrappedDevice::enqueue(kernel, groups, arguments);
   }
 
+  std::unique_ptr<Program> compile(const Source& source) override {
+    ++(source.prelude.find("UNROLLED 1") != std::string::npos ? unrolledBuilds : generalBuilds);
+    return WrappedDevice::compile(source);
+  }
+
+  std::atomic<int> generalBuilds = 0, unrolledBuilds = 0;
   bool dead = false;
   std::optional<std::size_t> damagedByte;
 };
 
 class TrialFactoringTest : public testing::Test {
  protected:
-  TrialFactoring job(const FactorRange& range, TfStop stop = TfStop::never, const Snapshot* from = nullptr) {
-    return {device, TfMethod::on(device.capabilities(), Arithmetic::integer), range, stop, from};
-  }
+  TrialFactoring job(const FactorRange& range) { return {device, searchers, {range}, nullptr}; }
 
   static Factors factorsAfter(TrialFactoring job, u64 steps = 1000) {
     job.advance(steps);
     const Check check = job.check({});
     EXPECT_EQ(check.verdict, Verdict::verified);
-    return TrialFactoring::factors(check.state);
+    return TrialFactoring::factors(check.state, {{100043, 0, 1}});
   }
 
   UnreliableDevice device;
+  SearcherPool searchers;
 };
 
 TEST_F(TrialFactoringTest, WholeRangesEqualABruteForce) {
@@ -61,6 +67,13 @@ TEST_F(TrialFactoringTest, WholeRangesEqualABruteForce) {
        std::map<u32, u32>{{100043, 26}, {100049, 34}, {100069, 34}, {1031, 30}, {6287, 26}}) {
     EXPECT_EQ(factorsAfter(job({exponent, 0, bits})), bruteForce(exponent, bits)) << exponent;
   }
+  EXPECT_EQ(device.generalBuilds, 1);
+  EXPECT_EQ(device.unrolledBuilds, 0);
+}
+
+TEST_F(TrialFactoringTest, ALongLevelGetsAKernelOfItsOwn) {
+  EXPECT_EQ(factorsAfter(job({136279841, 76, 77}), 1), Factors());
+  EXPECT_EQ(device.unrolledBuilds, 1);
 }
 
 TEST_F(TrialFactoringTest, SplitsACompositeFactor) {
@@ -69,7 +82,7 @@ TEST_F(TrialFactoringTest, SplitsACompositeFactor) {
   Snapshot before{.counters = {{"factors", 0}}};
   const auto holdsK = [&](Stretch s) { return (k - s.first) % 12 == 0 && k >= s.first && k < s.first + 12 * s.count; };
   while (!holdsK(level.stretch(before.position, 1))) ++before.position;
-  EXPECT_EQ(factorsAfter(job({100043, 48, 49}, TfStop::never, &before), 1), Factors({9604129, 47420383}));
+  EXPECT_EQ(factorsAfter({device, searchers, {{100043, 48, 49}}, &before}, 1), Factors({9604129, 47420383}));
 }
 
 TEST_F(TrialFactoringTest, ADeviceThatFindsNothingFailsTheSelfTestAtTheStartAndAtEachCheck) {

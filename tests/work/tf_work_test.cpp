@@ -2,6 +2,7 @@
 #include <nlohmann/json.hpp>
 #include <sstream>
 
+#include "gimps/peer_files.h"
 #include "support/job_folder.h"
 #include "support/task_folder.h"
 #include "work/hunt.h"
@@ -44,6 +45,25 @@ TEST_F(TfWork, FinishesTheLevelOfAFactorAndSkipsTheRest) {
   EXPECT_FALSE(pathExists(folder / "100043"));
 }
 
+// The product of 547103 and 2188409 has 41 bits, and escapes the sieve.
+TEST_F(TfWork, OnlyAPrimeInsideTheRangeEndsTheSearch) {
+  EXPECT_EQ(resultsOf("Factor=N/A,273551,40,42\n"), Lines({R"(TF F 40 42 true ["3402815233319"])"}));
+}
+
+TEST_F(TfWork, KnownFactorsNeitherEndTheSearchNorAreReported) {
+  card = device.get();
+  const auto result = finish<TfResult>(
+      {.kind = Task::Kind::factor, .exponent = 10007, .knownFactors = {240169}, .bitLow = 1, .bitHigh = 40});
+  EXPECT_EQ(result.factors, std::vector<mpz_class>{60282169});
+  EXPECT_EQ(result.knownFactors, std::vector<mpz_class>{240169});
+}
+
+TEST_F(TfWork, AutoPrimeNetIsToldTheProgress) {
+  EXPECT_EQ(tfProgressName(100043, 60, 62), "M100043_60-62_1000000.ckp");
+  EXPECT_TRUE(tfProgressLine(100043, 60, 62, 0.25, 1.5)
+                  .starts_with("M100043 60 62 1000000 nightjar-" NIGHTJAR_VERSION ": 249999 0 0 1500 "));
+}
+
 TEST_F(TfWork, CanGoOnAfterAFactor) {
   options.tfStop = TfStop::never;
   EXPECT_EQ(resultsOf("Factor=100043,1,30\n"), Lines({R"(TF F 1 30 true ["200087","9604129","47420383"])"}));
@@ -54,7 +74,7 @@ TEST_F(TfWork, ResumesAVersion1Checkpoint) {
   copyIn("checkpoints/100043-000000021.tf-18-30", "100043/100043-000000021.tf-18-30");
   options.tfStop = TfStop::never;
   EXPECT_EQ(resultsOf("Factor=100043,18,30\n"), Lines({R"(TF F 18 30 true ["9604129","47420383"])"}));
-  EXPECT_TRUE(logged.has("resumes at 21"));
+  EXPECT_TRUE(logged.has("resumes at 21\n"));
   EXPECT_FALSE(logged.has("has the factor 9604129"));
 }
 
