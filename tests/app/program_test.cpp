@@ -135,6 +135,22 @@ TEST_F(ProgramTest, RefusesASecondInstanceStartsAtOnceAfterAKillAndStopsOnASigna
   EXPECT_TRUE(folder.results().empty());
 }
 
+TEST_F(ProgramTest, ATuningThatIsStoppedFailsAndGivesNoFigure) {
+  Child tuning = start("-tune 200003");
+  ASSERT_TRUE(tuning.waitUntil(printed("timing plans"))) << output();
+  tuning.interrupt();
+  EXPECT_EQ(tuning.wait(), 1);
+  EXPECT_THAT(output(), AllOf(HasSubstr("stopped before the end"), Not(HasSubstr("will use"))));
+}
+
+TEST_F(ProgramTest, ACpuThatWasNotNamedRefusesARealTestAndKeepsItsLine) {
+  if (listDevices().at(0).gpu) GTEST_SKIP() << "the test would run";
+  folder.write("worktodo.txt", "PRP=1,2,332220523,-1,81,0\n");
+  EXPECT_EQ(run(""), Status::noDevice);
+  EXPECT_THAT(output(), HasSubstr("-device 0"));
+  EXPECT_EQ(folder.text("worktodo.txt"), "PRP=1,2,332220523,-1,81,0\n");
+}
+
 TEST_F(ProgramTest, EachFailureHasItsOwnStatusAndOneMessage) {
   const auto expectFailure = [&](Status got, Status expected, const std::string& part) {
     EXPECT_EQ(got, expected) << output();
@@ -149,7 +165,7 @@ TEST_F(ProgramTest, EachFailureHasItsOwnStatusAndOneMessage) {
   const Launch hideDrivers{
       .environment = {{"OCL_ICD_VENDORS", outside.path().string()}, {"CUDA_VISIBLE_DEVICES", "-1"}}};
   expectFailure(run("-prp 127", hideDrivers), Status::noDevice, "no OpenCL device");
-  expectFailure(run("-prp 2147483659 -maxAlloc 100"), Status::memory, "2147483659");
+  expectFailure(run("-device 0 -prp 2147483659 -maxAlloc 100"), Status::memory, "2147483659");
   expectFailure(run("-prp 127 -tmpDir missing"), Status::disk, "there is no folder missing");
   expectFailure(run("-prp 127 -results " + outside.path().string()), Status::disk, "Is a directory");
 }
@@ -211,7 +227,8 @@ TEST_F(ProgramTest, TestPm1DoesNotBlameTheDeviceForAFactorThatASpreadsheetRounde
 
 TEST_F(ProgramTest, SelfTestPasses) {
   EXPECT_EQ(run("-selftest 11213"), Status::ok);
-  EXPECT_THAT(output(), AllOf(HasSubstr("6 passed, 0 failed"), Not(HasSubstr("FAILED"))));
+  EXPECT_THAT(output(), AllOf(HasSubstr("6 passed, 0 failed"), HasPattern("plan +M11213: .* us a squaring"),
+                              Not(HasSubstr("FAILED"))));
   EXPECT_TRUE(listFolder(folder.path()).empty());
 }
 

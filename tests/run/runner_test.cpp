@@ -104,6 +104,20 @@ TEST_F(RunnerTest, AFinishedStageIsSavedAndNeedsNoEngineAgain) {
   EXPECT_TRUE(log.has(" 523 FFT: 1K "));
 }
 
+TEST_F(RunnerTest, OnlyALongPhaseAsksToBeAdmittedWithTheTimeItHasLeft) {
+  double asked = 0;
+  const auto refuse = [&](double seconds) {
+    asked = seconds;
+    throw Error(Status::noDevice, "too long");
+  };
+  faults.onProducts = [](u64) { std::this_thread::sleep_for(std::chrono::milliseconds(100)); };
+  EXPECT_EQ(failure({.admit = refuse}), Status::noDevice);
+  EXPECT_GT(asked, 0.1 * (steps - 100));
+
+  faults.onProducts = [](u64) {};
+  EXPECT_EQ(failure({.admit = refuse}), Status::ok);
+}
+
 TEST_F(RunnerTest, ItersCountsFromTheCheckpointAndLogsTheCheckedResidue) {
   EXPECT_THROW(run({.iters = 1}), Stopped);
   EXPECT_THROW(run({.iters = 137}), Stopped);
