@@ -6,15 +6,19 @@ toolchain=$root/cmake/Windows.cmake
 build_cache=${XDG_CACHE_HOME:-$HOME/.cache}/nightjar-build
 export NIGHTJAR_WINDOWS_LIBRARIES=${NIGHTJAR_WINDOWS_LIBRARIES:-$build_cache/windows}
 
+debian_mirror() {
+  # shellcheck disable=SC2016
+  apt-get indextargets --format '$(REPO_URI)' 'Created-By: Packages' 'Label: Debian' | sed -n 1p | grep . ||
+    { say "apt lists no Debian mirror; this needs Debian, after apt-get update" && return 1; }
+}
+
 # Unpacks a source package of Debian 13 into ./source. It comes from the mirror that this machine uses, through package
 # lists of its own, so apt's settings stay as they are.
 fetch_source() {
   local mirror apt=$build_cache/apt
   local options=(-qq -o "Dir::Etc::SourceList=$apt/sources.list" -o Dir::Etc::SourceParts=- -o "Dir::Cache=$apt"
     -o "Dir::State::Lists=$apt/lists" -o "APT::Sandbox::User=$(id -un)")
-  # shellcheck disable=SC2016
-  mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Created-By: Packages' 'Label: Debian' | sed -n 1p)
-  [[ $mirror ]] || { say "apt lists no Debian mirror; this needs Debian, after apt-get update" && return 1; }
+  mirror=$(debian_mirror)
   mkdir -p "$apt/lists/partial"
   echo "deb-src [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror trixie main" >"$apt/sources.list"
   apt-get "${options[@]}" update
