@@ -63,7 +63,7 @@ TEST(LucasLehmer, ZerosAreNeverBelieved) {
   }
 }
 
-// docs/tests.md quotes the count that this prints.
+// docs/primality-tests.md quotes the count that this prints.
 TEST(LucasLehmer, TheJacobiSymbolShowsHalfOfAllErrors) {
   constexpr u32 exponent = 1009;
   std::mt19937 random(1);
