@@ -100,7 +100,7 @@ check_crossing() (
   cross_over ll Test=23209 '"P"' ' LL 1000 ' 0
   cross_over cert Cert=1,2,23209,-1,30000 sha3-hash ' 2000 ' 0 -log 1000
   cross_over stage1 Pminus1=1,2,10007,-1,60000,60000 60282169 ' P1 [0-9]' 0 -log 1000
-  cross_over stage2 'Pminus1=1,2,10007,-1,200,1500000,"240169,60282169,136255313"' B2 'P1 found no' 0.5 -stage2 paired
+  cross_over stage2 'Pminus1=1,2,10007,-1,200,5000000,"240169,60282169,136255313"' B2 'P1 .*%' 1 -stage2 paired
   local far='Pminus1=1,2,3137,-1,100,4820000000,0,4800000000,"2001407"'
   cross_over paired "$far" 24300535196817193 'P1 found no' 0.5 -stage2 paired
   cross_over poly "$far" 24300535196817193 'P1 found no' 1 -stage2 poly
