@@ -39,6 +39,18 @@ std::optional<Refusal> checkFactorRange(const Task& task) {
   return std::nullopt;
 }
 
+// The host holds products of two residues, and the exponent of stage 1 with its 1.44 B1 bits.
+std::optional<Refusal> checkHostLimits(const Task& task) {
+  constexpr u32 mostExponent = 2'100'000'000;
+  constexpr u32 mostB1 = 2'900'000'000;
+  if (mostBigBits >> 32 != 0) return std::nullopt;
+  if (task.kind != Task::Kind::factor && task.exponent > mostExponent) {
+    return Refusal{"exponent-range", fmt::format("on Windows, only trial factoring goes above M{}", mostExponent)};
+  }
+  if (task.b1 > mostB1) return Refusal{"bounds", fmt::format("on Windows, B1 must be at most {}", mostB1)};
+  return std::nullopt;
+}
+
 }  // namespace
 
 u32 mostFactorBits(u32 exponent) { return std::min(maxFactorBits, 64 + static_cast<u32>(std::bit_width(exponent))); }
@@ -62,6 +74,7 @@ std::optional<Refusal> checkTask(const Task& task) {
   if (task.kind == Task::Kind::cert && task.squarings == 0) return Refusal{"bounds", "a CERT needs squarings"};
   if (task.b2Start > task.b1 && task.b2Start >= task.b2) return Refusal{"bounds", "B2_start must be below B2"};
   if (auto refusal = task.kind == Task::Kind::factor ? checkFactorRange(task) : std::nullopt) return refusal;
+  if (auto refusal = checkHostLimits(task)) return refusal;
   return checkKnownFactors(task);
 }
 

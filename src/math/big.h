@@ -8,6 +8,7 @@
 #include <gmpxx.h>
 
 #include <climits>
+#include <limits>
 
 #include "base/types.h"
 
@@ -23,6 +24,9 @@
 namespace nightjar {
 
 static_assert(GMP_NUMB_BITS == 64);
+
+// GMP ends the process rather than make a number whose bits it could not count.
+constexpr u64 mostBigBits = std::numeric_limits<mp_bitcnt_t>::max();
 
 inline mpz_class big(u64 value) {
   mpz_class number;

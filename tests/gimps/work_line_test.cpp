@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/files.h"
+#include "support/system/system.h"
 #include "support/text_properties.h"
 
 namespace nightjar {
@@ -69,8 +70,16 @@ TEST(WorkLine, ALineIsFoundAgainAfterAutoPrimeNetRewritesIt) {
 }
 
 TEST(WorkLine, ExponentsAreNeverWrappedOrReplaced) {
-  for (const u32 exponent : {3U, 127U, 521U, 44497U, 2147483659U, 4294967291U}) {
+  for (const u32 exponent : {3U, 127U, 521U, 44497U, 2000000011U}) {
     EXPECT_EQ(taskOfLine("PRP=" + std::to_string(exponent)).exponent, exponent);
+  }
+  for (const u32 exponent : {2147483659U, 4294967291U}) {
+    EXPECT_EQ(taskOfLine(fmt::format("Factor={},60,61", exponent)).exponent, exponent);
+    const std::string line = fmt::format("PRP={}", exponent);
+    EXPECT_TRUE(onWindows ? causeOf(line) == "exponent-range" : taskOfLine(line).exponent == exponent);
+  }
+  if (onWindows) {
+    EXPECT_EQ(causeOf("Pminus1=1,2,127,-1,3000000000,0"), "bounds");
   }
   EXPECT_EQ(causeOf("PRP=77936867"), "exponent-not-prime");
   EXPECT_EQ(causeOf("PRP=4294967423"), "exponent-range");            // 2^32 + 127
