@@ -32,7 +32,7 @@ Card::Card(FoundDevice found, CardOptions options, Log& log, const Stop& stop)
     if (const auto failure = best->failures.find(wholeBackEnd); failure != best->failures.end()) {
       log("{} is passed over, as it has failed before ({}); -selftest tries it again",
           found_.routes.front().capabilities.driver, failure->second);
-      std::ranges::rotate(found_.routes, found_.routes.begin() + 1);
+      std::rotate(found_.routes.begin(), found_.routes.begin() + 1, found_.routes.end());
     }
   }
   openFirstThatWorks();

@@ -14,7 +14,7 @@ class Tuner : public PretendedCard {
   static constexpr TuningEffort brief{.championSeconds = 1e9, .plans = 2, .searchSeconds = 1e9, .tolerance = 1e9};
 
   bool tune(const Route& route, TuningEffort effort, u32 exponent = smallExponent,
-            PlanWishes wishes = {.others = false}) {
+            const PlanWishes& wishes = {.others = false}) {
     const auto device = route.open();
     ExperienceFile file = experienceOf(route);
     Ladder ladder(DeviceProfile(route.capabilities), wishes);
