@@ -31,14 +31,15 @@ struct Rates {
   bool operator==(const Rates&) const = default;
 };
 
-// The cost model's constants were fitted on an H100 SXM, so it scales them by a card's rates over these.
+// The cost model's constants were fitted on an H100 SXM, so it scales them by a card's rates over these, which
+// tune/probe measured on that card.
 constexpr u32 referenceUnits = 132;
-constexpr Rates referenceRates{.memoryBytes = 3.35e12,
-                               .cacheBytes = 5.5e12,
+constexpr Rates referenceRates{.memoryBytes = 2.95e12,
+                               .cacheBytes = 5.7e12,
                                .usableCacheBytes = 25 * mebibyte,
                                .fp64 = 16.7e12,
-                               .fp32 = 33.4e12,
-                               .wideProducts = 8.15e12};
+                               .fp32 = 32.2e12,
+                               .wideProducts = 7.67e12};
 
 struct DeviceProfile : Capabilities {
   // For a device whose rates are not known, such as a CPU, and for code that does not depend on them: each of its

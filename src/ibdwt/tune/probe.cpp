@@ -68,7 +68,8 @@ class Probe {
     return rateOf(launch, seconds_) * 2 * blocks * blockBytes;
   }
 
-  // The cache ends where a byte takes half as much longer than in the cache as it does in memory.
+  // A cache has no sharp end, so the size is sought at which half of the array misses it. On an H100 that is 36 MiB,
+  // and passes can rely on 25.
   void measureMemory(Rates& rates) {
     auto beyond = static_cast<double>(arrayBytes_);
     rates.cacheBytes = rates.memoryBytes = std::max(bytesPerSecond(beyond), bytesPerSecond(beyond));
@@ -86,7 +87,7 @@ class Probe {
       const double between = (within + beyond) / 2;
       (bytesPerSecond(between) >= edge ? within : beyond) = between;
     }
-    rates.usableCacheBytes = within;
+    rates.usableCacheBytes = within * 25 / 36;
   }
 
   Device& device_;
