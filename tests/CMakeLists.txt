@@ -18,10 +18,11 @@ function(add_suite folder)
   gtest_discover_tests(${name}_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
 endfunction()
 
-foreach(folder base math engine algo device ibdwt/plan ibdwt/gpu ibdwt/tune tf gimps store run queue app)
+foreach(folder base math engine algo device ibdwt/plan ibdwt/gpu ibdwt/tune tf gimps store run queue status app)
   add_suite(${folder})
 endforeach()
-add_suite(work ibdwt_tune)
+add_suite(work machine ibdwt_tune)
+add_suite(machine ibdwt_tune)
 
 # Each file of fuzz/ is a libFuzzer target of that name. Other builds only compile them, so that they cannot rot.
 file(GLOB fuzzers CONFIGURE_DEPENDS fuzz/*.cpp)

@@ -2,19 +2,29 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdio>
+#include <deque>
 #include <nlohmann/json.hpp>
 
 #include "app/bench_figures.h"
 #include "app/commands.h"
+#include "machine/sharing.h"
 
 namespace nightjar {
 namespace {
 
-const std::vector<Measure> benchMeasures = {
-    measurePrp,
-    measurePm1,
-    measureTf,
-};
+// As many tests at once as -workers auto would run. A CPU is full with one.
+std::vector<Figure> measureWholeCard(const Context& context, const CardSlot& slot, u32 exponent) {
+  if (!slot.gpu || exponent < Card::smallestExponent) return {};
+  NoLog quiet;
+  std::deque<Session> sessions;
+  const auto session = [&](u32 n) -> Session& {
+    if (n == sessions.size()) sessions.push_back(slot.open(quiet, context.stop, [](const auto& timing) { timing(); }));
+    return sessions[n];
+  };
+  const Sharing sharing = measureSharing(session, exponent, 0, context.stop);
+  return {{"workers", "workers", static_cast<double>(sharing.workers)},
+          {"card-us-per-iteration", "card us/it", 1e6 * sharing.seconds, 2}};
+}
 
 std::vector<u32> benchExponents(const Context& context) {
   if (!context.options.exponents.empty()) return context.options.exponents;
@@ -48,12 +58,15 @@ void printTableRow(u32 exponent, const std::vector<Figure>& figures, std::string
 
 }  // namespace
 
-Status runBench(const Context& context) {
+Status runBench(const Context& context, const CardSlot& slot) {
   Status status = Status::ok;
   std::string headings;
+  const auto wholeCard = [&](const Context& same, u32 exponent) { return measureWholeCard(same, slot, exponent); };
+  const std::vector<std::function<std::vector<Figure>(const Context&, u32)>> benchMeasures = {measurePrp, wholeCard,
+                                                                                              measurePm1, measureTf};
   for (const u32 exponent : benchExponents(context)) {
     std::vector<Figure> figures;
-    for (const Measure measure : benchMeasures) {
+    for (const auto& measure : benchMeasures) {
       context.runner.throwIfStopped();
       try {
         std::ranges::move(measure(context, exponent), std::back_inserter(figures));

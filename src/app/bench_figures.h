@@ -15,8 +15,6 @@ struct Figure {
   int decimals = 0;
 };
 
-using Measure = std::vector<Figure> (*)(const Context& context, u32 exponent);
-
 // Length, time an iteration with checks at their usual spacing, round-off and device memory.
 std::vector<Figure> measurePrp(const Context& context, u32 exponent);
 

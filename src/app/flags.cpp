@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <map>
 
 #include "base/error.h"
 #include "base/text.h"
+#include "work/pm1_plan.h"
 
 namespace nightjar {
 namespace {
@@ -15,7 +17,7 @@ constexpr u64 largestU32 = std::numeric_limits<u32>::max();
 constexpr int anyNumberOfValues = 10'000;
 
 u64 readCount(const std::string& text, u64 least, u64 most) {
-  const std::optional<u64> value = parseNumber<u64>(text);
+  const std::optional<u64> value = parseCount(text);
   if (!value || *value < least || *value > most) {
     throw Error(Status::usage, "{} is not a whole number from {} to {}", excerpt(text), least, most);
   }
@@ -41,6 +43,37 @@ u64 readMemorySize(const std::string& text) {
     throw Error(Status::usage, "{} is not a size such as 3000 (in MiB), 3000M or 3.5G", excerpt(text));
   }
   return static_cast<u64>(std::ceil(*amount * (giga ? 1 << 30 : 1 << 20)));
+}
+
+// Such as 11h, 90m or 1d12h.
+double readDuration(const std::string& text) {
+  static const std::map<std::string, double> units = {{"s", 1}, {"m", 60}, {"min", 60}, {"h", 3600}, {"d", 86400}};
+  const std::string lower = lowerCase(text);
+  double seconds = 0;
+  for (std::size_t at = 0; at < lower.size();) {
+    const std::size_t unitAt = std::min(lower.find_first_not_of("0123456789.", at), lower.size());
+    const std::size_t end = std::min(lower.find_first_of("0123456789.", unitAt), lower.size());
+    const std::optional<double> amount = parseNumber<double>(lower.substr(at, unitAt - at));
+    const auto unit = units.find(lower.substr(unitAt, end - unitAt));
+    if (!amount || *amount > 1e9 || unit == units.end()) {
+      throw Error(Status::usage, "{} is not 'job', 'now' or a time such as 11h, 90m or 1d12h", excerpt(text));
+    }
+    seconds += *amount * unit->second;
+    at = end;
+  }
+  return seconds;
+}
+
+// The words, and their parts between commas.
+Words listed(const Words& words) {
+  Words items;
+  for (const std::string& word : words) {
+    for (const std::string_view item : splitFields(word)) {
+      if (!item.empty()) items.emplace_back(item);
+    }
+  }
+  if (items.empty() && !words.empty()) throw Error(Status::usage, "{} names nothing", excerpt(words[0]));
+  return items;
 }
 
 // The kinds of flag.
@@ -85,26 +118,30 @@ Flag taskFlag(const char* name, const char* help, Task::Kind kind, FlagCommand c
           }};
 }
 
-Flag fileCommand(const char* name, const char* help, FlagCommand command, int least) {
-  return {name, least == 0 ? "[FILE]" : "FILE", least, 1, help, [=](Request& request, const Words& words) {
+Flag filesCommand(const char* name, const char* values, const char* help, FlagCommand command, int least, int most) {
+  return {name, values, least, most, help, [=](Request& request, const Words& words) {
             request.setCommand(command);
-            if (!words.empty()) request.options.file = words[0];
+            request.options.files.assign(words.begin(), words.end());
           }};
 }
 
 Flag exponentsCommand(const char* name, const char* help, FlagCommand command) {
   return {name, "[P...]", 0, anyNumberOfValues, help, [=](Request& request, const Words& words) {
             request.setCommand(command);
-            for (std::string word : words) {
+            for (const std::string& word : words) {
               if (command == FlagCommand::tune && std::isalpha(static_cast<u8>(word[0])) != 0) {
                 request.note(fmt::format("{} after -tune only steers PRPLL's tuner, and has no effect", excerpt(word)));
                 continue;
               }
-              for (std::size_t comma = 0; comma != std::string::npos; word.erase(0, comma + 1)) {
-                comma = word.find(',');
-                if (!word.empty()) request.options.exponents.push_back(readExponent(word.substr(0, comma)));
-              }
+              for (const std::string& item : listed({word})) request.options.exponents.push_back(readExponent(item));
             }
+          }};
+}
+
+Flag cardNamesFlag(const char* name, const char* values, const char* help, Words DeviceChoice::*field) {
+  return {name, values, 1, 1, help, [=](Request& request, const Words& words) {
+            request.options.devices = {};
+            request.options.devices.*field = listed(words);
           }};
 }
 
@@ -138,6 +175,24 @@ void applyKeep(Request& request, const Words& words) {
   request.options.keepProofPoints = true;
 }
 
+void applyDevice(Request& request, const Words& words) {
+  DeviceChoice choice{.all = lowerCase(words[0]) == "all"};
+  for (const std::string& index : choice.all ? Words() : listed(words)) {
+    choice.indices.push_back(readSmallCount(index, 0, largestU32));
+  }
+  request.options.devices = choice;
+}
+
+void applyWorkers(Request& request, const Words& words) {
+  request.options.workers =
+      lowerCase(words[0]) == "auto" ? std::nullopt : std::optional(readSmallCount(words[0], 1, 64));
+}
+
+void applyStopAfter(Request& request, const Words& words) {
+  const std::string word = lowerCase(words[0]);
+  request.options.stopAfter = word == "job" ? StopAfter{} : StopAfter{word == "now" ? 0 : readDuration(words[0])};
+}
+
 std::vector<Flag> commandFlags() {
   return {
       taskFlag("prp", "PRP test of 2^P - 1", Task::Kind::prp),
@@ -145,11 +200,12 @@ std::vector<Flag> commandFlags() {
       taskFlag("pm1", "P-1 factoring", Task::Kind::pfactor),
       {"tf", "P LO HI", 3, 3, "trial factoring from 2^LO to 2^HI", applyTf},
       taskFlag("hunt", "trial factoring, P-1 and PRP, until a factor is found", Task::Kind::prp, FlagCommand::hunt),
-      fileCommand("verify", "check a proof file", FlagCommand::verify, 1),
+      filesCommand("verify", "FILE...", "check proof files", FlagCommand::verify, 1, anyNumberOfValues),
       exponentsCommand("bench", "measure speed", FlagCommand::bench),
       exponentsCommand("tune", "search longer for the fastest plans", FlagCommand::tune),
       exponentsCommand("selftest", "check the device and its driver", FlagCommand::selfTest),
-      fileCommand("test-pm1", "find a list of known factors again", FlagCommand::testPm1, 0),
+      filesCommand("test-pm1", "[FILE]", "find a list of known factors again", FlagCommand::testPm1, 0, 1),
+      informationCommand("status", "show how the folder's work is going", FlagCommand::status),
       informationCommand("version", "print the version", FlagCommand::version),
       informationCommand("help", "print this and the devices; also -h", FlagCommand::help),
   };
@@ -164,6 +220,8 @@ std::vector<Flag> fileFlags() {
       nameFlag("user", "PrimeNet user name, for results", &Options::user),
       nameFlag("cpu", "computer name, for results", &Options::computer),
       switchFlag("wait", "idle when the queue is empty", &Options::wait),
+      {"stopAfter", "TIME|job", 1, 1,
+       "exit within 11h or the like, or take no new line; alone, tells a running instance", applyStopAfter},
       switchFlag("smallest", "take the smallest exponent first", &Options::smallestFirst),
       countFlag<u32>("save", "checkpoints to keep", &Options::checkpointsKept, 1, 10'000),
       switchFlag("noclean", "keep a finished job's files", &Options::keepFiles),
@@ -172,17 +230,16 @@ std::vector<Flag> fileFlags() {
        [](Request& request, const Words& words) {
          request.options.verbose = words.empty() || readCount(words[0], 0, 99) != 0;
        }},
-      switchFlag("json", "-bench prints JSON lines", &Options::json),
+      switchFlag("json", "-bench and -status print JSON", &Options::json),
   };
 }
 
 std::vector<Flag> deviceFlags() {
   return {
-      {"device", "N", 1, 1, "from the list below; also -d",
-       [](Request& request, const Words& words) {
-         request.options.device = readSmallCount(words[0], 0, largestU32);
-         request.options.deviceNamed = true;
-       }},
+      {"device", "N[,N...]|all", 1, 1, "from the list below; also -d", applyDevice},
+      cardNamesFlag("pci", "ADDRESS[,...]", "the same by PCI address", &DeviceChoice::pciAddresses),
+      cardNamesFlag("uid", "ID[,...]", "the same by unique id", &DeviceChoice::uniqueIds),
+      {"workers", "N|auto", 1, 1, "jobs at once on each device", applyWorkers},
       {"maxAlloc", "SIZE", 1, 1, "limit on device memory, in MiB or with M or G",
        [](Request& request, const Words& words) { request.options.maxAllocBytes = readMemorySize(words[0]); }},
       choiceFlag("backend", "how kernels are launched", &Options::backend, {"auto", "opencl", "cuda"}),
@@ -215,20 +272,17 @@ std::vector<Flag> factoringFlags() {
 }
 
 std::vector<Flag> peerFlags() {
-  constexpr const char* byNumber = "name the device with -device N, from the list that -h prints";
   std::vector<Flag> flags = {
       switchFlag("cleanup", "", &Options::keepFiles, false),
       noticeFlag("autoverify", 1, 1, "every proof is verified"),
-      noticeFlag("workers", 1, 1, "one job fills the device, and every worktodo-N.txt is served in turn"),
-      refusedFlag("uid", byNumber),
-      refusedFlag("pci", byNumber),
+      noticeFlag("mprimeDir", 1, 1, "stage 2 of P-1 runs on the device"),
+      noticeFlag("ctune", 0, 1),
       refusedFlag("from", "to go back, move the later checkpoints out of the exponent's folder"),
-      refusedFlag("mprimeDir", "stage 2 of P-1 runs on the device, so remove the flag"),
   };
   for (const char* name : {"yield", "time", "safeMath", "unsafeMath", "nospin", "ztune", "carryTune", "roe", "cache"}) {
     flags.push_back(noticeFlag(name, 0, 0));
   }
-  for (const char* name : {"use", "carry", "dump", "maxBufs", "binary", "od", "info"}) {
+  for (const char* name : {"use", "carry", "dump", "maxBufs", "binary", "od", "info", "flush"}) {
     flags.push_back(noticeFlag(name, 1, 1));
   }
   return flags;
@@ -241,16 +295,27 @@ void Request::note(const std::string& notice) {
 }
 
 void Request::setCommand(Options::Command command, std::optional<Task> task) {
-  if (std::exchange(commandOnThisLine, true)) throw Error(Status::usage, "only one job or command can be given");
-  if (options.command == FlagCommand::help || options.command == FlagCommand::version) return;
+  const FlagCommand before = options.command;
+  if (std::exchange(commandOnThisLine, true)) {
+    // gpuowl's users add -tune to a job. Here a job that is long enough tunes itself.
+    const bool tuneAfterJob = command == FlagCommand::tune && options.task;
+    if (!tuneAfterJob && !(before == FlagCommand::tune && task))
+      throw Error(Status::usage, "only one job or command can be given");
+    note("-tune has no effect beside a job, which tunes itself if it is long enough");
+    if (tuneAfterJob) return;
+  }
+  if (before == FlagCommand::help || before == FlagCommand::version || before == FlagCommand::status) return;
   options.command = command;
   options.task = std::move(task);
   options.exponents.clear();
-  options.file.clear();
+  options.files.clear();
 }
 
 Options Request::settle() const {
   Options settled = options;
+  for (fs::path& file : settled.files) file = (settled.dir / file).lexically_normal();
+  if (const auto problem = stage2Wishes(settled).problem())
+    throw Error(Status::usage, "-D {} {}", settled.stage2D, *problem);
   if (!settled.task) return settled;
   Task& task = *settled.task;
   if (task.isPm1()) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -16,6 +17,7 @@ struct Request {
   Options options;
   std::optional<u32> tfDone;
   bool commandOnThisLine = false;
+  std::set<std::string> flagsGiven;
 
   void note(const std::string& notice);
   void setCommand(Options::Command command, std::optional<Task> task = std::nullopt);

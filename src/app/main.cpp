@@ -1,131 +1,142 @@
-// Reads the options, opens the device, runs the command, and turns whatever goes wrong into a message and a status.
+// Reads the options, runs the command, and turns whatever goes wrong into a message and a status. It owns all the
+// state of the process: the console, the request to stop and the background threads.
+#include <cstdio>
 #include <cstdlib>
 #include <new>
 #include <stdexcept>
 
+#include "app/cards.h"
 #include "app/commands.h"
+#include "app/console_log.h"
 #include "app/gmp_memory.h"
 #include "app/options.h"
-#include "base/log.h"
-#include "base/posix.h"
-#include "ibdwt/tune/card.h"
+#include "base/system/system.h"
+#include "machine/work_loop.h"
+#include "status/status_views.h"
 #include "work/proof_work.h"
-#include "work/work_loop.h"
 
 namespace nightjar {
 namespace {
 
 using Command = Options::Command;
+using Stream = ConsoleLog::Stream;
 
-// Empty, for no cache, if the user has no home.
-fs::path cacheFolder() {
-  const auto absolute = [](const char* name) {
-    const char* value = std::getenv(name);
-    return value != nullptr && fs::path(value).is_absolute() ? fs::path(value) : fs::path();
-  };
-  if (const fs::path cache = absolute("XDG_CACHE_HOME"); !cache.empty()) return cache / "nightjar";
-  const fs::path home = absolute("HOME");
-  return home.empty() ? home : home / ".cache" / "nightjar";
+struct Process {
+  ConsoleLog log;
+  Stop stop;
+  Background background;
+};
+
+// Never destroyed, because a signal may come at any time, and a GCD that nobody wants may have minutes to go.
+Process& process() {
+  static auto* const instance = new Process;
+  return *instance;
 }
 
-void printHelp() {
-  fmt::print("{}\nDevices:\n", helpText());
-  const std::vector<Capabilities> devices = listDevices();
-  for (std::size_t i = 0; i < devices.size(); ++i) fmt::print("  {}: {}\n", i, summaryOf(devices[i]));
-  if (devices.empty()) fmt::print("  none; install the GPU's OpenCL driver, or PoCL to run on the CPU\n");
-  for (const std::string& obstacle : listObstacles()) fmt::print("  {}\n", obstacle);
-}
-
-void enterFolder(Options& options) {
-  std::error_code code;
-  fs::current_path(options.dir, code);
-  if (code) throw Error(Status::usage, "cannot work in {}: {}", options.dir.string(), code.message());
-  options.dir = ".";
-}
-
-Card openCard(const Options& options) {
+void announce(const Options& options, Log& log) {
   log("nightjar {}", NIGHTJAR_VERSION);
-  for (const std::string& notice : options.notices) logLine(notice);
-  const fs::path cache = cacheFolder();
-  return {findDevice({.index = options.device,
-                      .maxBytes = options.maxAllocBytes,
-                      .backend = options.backend,
-                      .cacheDirectory = cache.empty() ? cache : cache / "kernels"}),
-          {.wishes = {.fft = options.fft,
-                      .fp64 = options.engine != Options::Engine::ntt,
-                      .others = options.engine != Options::Engine::fp64},
-           .tuningFile = cache.empty() ? cache : cache / "tuning.json",
-           .named = options.deviceNamed,
-           .afresh = options.command == Command::tune || options.command == Command::selfTest,
-           .verbose = options.verbose},
-          processLog(),
-          processStop()};
+  for (const std::string& notice : options.notices) log.write(notice);
 }
 
 // The folder is locked before its log is opened, so that a second instance leaves no trace.
-Status runQueue(const Options& options, Background& background) {
-  WorkQueue queue(queueSettings(options), processLog());
-  openLogFile(queue.logFile());
-  Card card = openCard(options);
-  return workThrough(queue, options, background, card, &card.device());
+Status runQueue(const Options& options) {
+  auto& [log, stop, background] = process();
+  const QueueSettings settings = queueSettings(options);
+  if (options.mayTellRunningInstance &&
+      tellRunningInstance(WorkFolder(settings.files, log), options.stopAfter.value_or(StopAfter{}))) {
+    log("the instance that runs in this folder has been told");
+    return Status::ok;
+  }
+  WorkQueue queue(settings, log);
+  requireAppendable(queue.logFile());
+  log.setMainFile(queue.logFile());
+  announce(options, log);
+  return workThrough(queue, {options, chosenCards(options), log, stop, background});
 }
 
-template <class Run>
-Status runCommand(const Options& options, Background& background, Run command, Console console) {
-  setLogConsole(console);
-  Card card = openCard(options);
-  Runner runner(processLog(), processStop(), background);
+Status printStatus(const Options& options) {
+  const StatusReport report = reportOn(queueSettings(options).files);
+  fmt::print("{}", options.json ? statusJson(report) : statusText(report));
+  return Status::ok;
+}
+
+// Every file is checked. The status is that of the last one that is not a good proof.
+Status runVerify(const Context& context) {
+  Status status = Status::ok;
+  for (const fs::path& file : context.options.files) {
+    try {
+      verifyProofFile(context, file);
+    } catch (const Error& error) {
+      if (context.options.files.size() == 1) throw;
+      context.log("{}: {}", file, error.what());
+      status = error.status();
+    }
+  }
+  return status;
+}
+
+Status runOn(const CardSlot& slot, const Options& options) {
+  auto& [log, stop, background] = process();
+  const std::shared_ptr<Card> card = openCard(options, slot.index, log, stop, [](const auto& timing) { timing(); });
+  Runner runner(log, stop, background);
+  const Context context{options, log, stop, runner, *card, &card->device()};
+  switch (options.command) {
+    case Command::bench: return runBench(context, slot);
+    case Command::tune: return runTune(context, *card);
+    case Command::verify: return runVerify(context);
+    case Command::testPm1: return runTestPm1(context);
+    case Command::selfTest:
+      if (!options.verbose) log.setStream(Stream::none);
+      return runSelfTest(context, *card);
+    default: throw std::logic_error("unknown command");
+  }
+}
+
+// On each of the chosen cards in turn.
+Status runCommand(const Options& options, Stream stream) {
+  process().log.setStream(stream);
+  announce(options, process().log);
+  std::vector<CardSlot> cards = chosenCards(options);
+  if (options.command == Command::verify) cards.resize(1);
+  Status status = Status::ok;
   try {
-    const Context context{options, processLog(), processStop(), runner, card, &card.device()};
-    if constexpr (std::is_invocable_v<Run, const Context&>) {
-      return command(context);
-    } else {
-      return command(context, card);
+    for (const CardSlot& slot : cards) {
+      process().log.setStream(stream);
+      if (const Status own = runOn(slot, options); own != Status::ok) status = own;
     }
   } catch (const Stopped&) {
     throw Error(Status::failed, "stopped before the end");
   }
+  return status;
 }
 
-Status runVerify(const Context& context) {
-  verifyProofFile(context, context.options.file);
-  return Status::ok;
-}
-
-Status runProgram(const std::vector<std::string>& arguments, Background& background) {
-  reserveStandardStreams();
-  Options options = readOptions(arguments);
-  enterFolder(options);
-  catchStopSignals();
+Status runProgram(const Options& options) {
+  if (options.command == Command::status) return printStatus(options);
+  catchStopSignals(process().stop);
   switch (options.command) {
-    case Command::help: printHelp(); return Status::ok;
+    case Command::help: fmt::print("{}\nDevices:\n{}", helpText(), deviceList()); return Status::ok;
     case Command::version: fmt::print("nightjar {}\n", NIGHTJAR_VERSION); return Status::ok;
     case Command::work:
-    case Command::hunt: return runQueue(options, background);
-    case Command::bench: return runCommand(options, background, runBench, Console::error);
-    case Command::selfTest: return runCommand(options, background, runSelfTest, Console::error);
-    case Command::tune: return runCommand(options, background, runTune, Console::out);
-    case Command::verify: return runCommand(options, background, runVerify, Console::out);
-    case Command::testPm1:
-      return runCommand(options, background, runTestPm1, options.verbose ? Console::error : Console::none);
+    case Command::hunt: return runQueue(options);
+    case Command::bench:
+    case Command::selfTest: return runCommand(options, Stream::error);
+    case Command::testPm1: return runCommand(options, options.verbose ? Stream::error : Stream::none);
+    default: return runCommand(options, Stream::out);
   }
-  throw std::logic_error("unknown command");
 }
 
-int reportFailure(Status status, std::string_view message) {
-  setLogConsole(Console::error);
-  log("error: {}", message);
-  // A driver's exit handlers may wait for its hung device. Every line of output has been flushed.
-  if (status == Status::hardware) std::_Exit(static_cast<int>(status));
-  return static_cast<int>(status);
+Status reportFailure(Status status, std::string_view message) {
+  process().log.setStream(Stream::error);
+  process().log("error: {}", message);
+  return status;
 }
 
-int runToStatus(const std::vector<std::string>& arguments, Background& background) {
+Status runToStatus(int argc, char** argv) {
   try {
-    return static_cast<int>(runProgram(arguments, background));
+    return runProgram(readOptions(startProgram(argc, argv)));
   } catch (const Error& error) {
     return reportFailure(error.status(), error.what());
-  } catch (const std::filesystem::filesystem_error& error) {
+  } catch (const fs::filesystem_error& error) {
     return reportFailure(Status::disk, error.what());
   } catch (const std::bad_alloc&) {
     return reportFailure(Status::memory, "the computer is out of memory");
@@ -138,11 +149,13 @@ int runToStatus(const std::vector<std::string>& arguments, Background& backgroun
 }  // namespace nightjar
 
 int main(int argc, char** argv) {
-  nightjar::onGmpOutOfMemory(
-      [] { std::_Exit(nightjar::reportFailure(nightjar::Status::memory, "the computer is out of memory")); });
-  nightjar::Background background;
-  const int status = nightjar::runToStatus({argv + 1, argv + argc}, background);
-  // A GCD that nobody wants any more may have minutes to go. Every line of output has been flushed.
-  if (background.busy()) std::_Exit(status);
-  return status;
+  using namespace nightjar;
+  onGmpOutOfMemory(
+      [] { std::_Exit(static_cast<int>(reportFailure(Status::memory, "the computer is out of memory"))); });
+  const Status status = runToStatus(argc, argv);
+  static_cast<void>(std::fflush(stdout));
+  endProgram(status != Status::ok);
+  // A driver's exit handlers may wait for its hung device, and others would free what a background thread still uses.
+  if (status == Status::hardware || process().background.busy()) std::_Exit(static_cast<int>(status));
+  return static_cast<int>(status);
 }

@@ -118,6 +118,7 @@ class OptionReader {
         if (std::ssize(values) < flag.least) throw Error(Status::usage, "it must be followed by {}", flag.values);
         if (std::ssize(values) > flag.most) throw Error(Status::usage, "it takes no value");
         flag.apply(request_, values);
+        request_.flagsGiven.insert(flag.name);
       } catch (const Error& error) {
         throw Error(Status::usage, "-{}: {}", flag.name, error.what());
       }
@@ -146,6 +147,8 @@ Options readOptions(const std::vector<std::string>& arguments) {
     return reader.request().options;
   };
   Options given = readAll({});
+  reader.request().flagsGiven.erase("dir");
+  const bool onlyStopAfter = reader.request().flagsGiven == std::set<std::string>{"stopAfter"};
   if (given.command == Options::Command::help || given.command == Options::Command::version) return given;
   std::error_code code;
   if (!fs::is_directory(given.dir, code)) throw Error(Status::usage, "-dir: there is no folder {}", given.dir.string());
@@ -156,6 +159,7 @@ Options readOptions(const std::vector<std::string>& arguments) {
     }
     readAll({given.dir / pool, given.dir});
   }
+  reader.request().options.mayTellRunningInstance = onlyStopAfter;
   return reader.request().settle();
 }
 

@@ -96,7 +96,6 @@ std::string testTrialFactoring(Device& device, u32 exponent) {
 }  // namespace
 
 Status runSelfTest(const Context& context, Card& card) {
-  if (!context.options.verbose) setLogConsole(Console::none);
   std::vector<std::string> plans;
   u32 passed = 0;
   u32 failed = 0;

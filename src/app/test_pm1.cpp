@@ -39,8 +39,9 @@ std::vector<Pm1Case> pm1CasesIn(const fs::path& file) {
 }  // namespace
 
 Status runTestPm1(const Context& context) {
-  const fs::path& file = context.options.file;
-  const std::vector<Pm1Case> cases = file.empty() ? builtInPm1Cases(context.device->capabilities()) : pm1CasesIn(file);
+  const std::vector<fs::path>& files = context.options.files;
+  const std::vector<Pm1Case> cases =
+      files.empty() ? builtInPm1Cases(context.device->capabilities()) : pm1CasesIn(files.front());
   std::size_t missed = 0;
   runPm1List(context, cases, [&](const Pm1Case& row, const std::string& miss) {
     if (!miss.empty()) ++missed;

@@ -32,10 +32,4 @@ class Stop {
   std::atomic<bool> requested_ = false;
 };
 
-// TRANSITIONAL: for callers that have not been given a Stop yet.
-inline Stop& processStop() {
-  static Stop stop;
-  return stop;
-}
-
 }  // namespace nightjar

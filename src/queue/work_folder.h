@@ -21,6 +21,9 @@ struct FileSet {
   std::optional<u32> number;        // N of worktodo-N.txt
 };
 
+// The queue's own folder.
+inline fs::path storeOf(const fs::path& home) { return home / ".nightjar"; }
+
 // All paths are absolute.
 class WorkFolder {
  public:
@@ -30,7 +33,7 @@ class WorkFolder {
 
   const fs::path& home() const { return home_; }
   const fs::path& temporary() const { return temporary_; }
-  fs::path store() const { return home_ / ".nightjar"; }
+  fs::path store() const { return storeOf(home_); }
   fs::path poolWork() const { return pool_.empty() ? pool_ : pool_ / "worktodo.txt"; }
   fs::path proofs() const { return (pool_.empty() ? home_ : pool_) / "proof"; }
   fs::path certStart(u32 exponent) const;

@@ -423,6 +423,7 @@ auto WorkQueue::locked() const {
   return Access{std::unique_lock(mutex_), state_.get()};
 }
 
+fs::path WorkQueue::store() const { return locked()->folder().store(); }
 fs::path WorkQueue::logFile() const { return locked()->folder().fileSets().front().log; }
 fs::path WorkQueue::logFileOf(const Task& task) const { return locked()->sourceOf(task).log; }
 fs::path WorkQueue::proofFolder() const { return locked()->folder().proofs(); }

@@ -51,6 +51,7 @@ class WorkQueue {
   WorkQueue(const QueueSettings& settings, Log& log);
   ~WorkQueue();
 
+  fs::path store() const;  // the queue's own folder
   fs::path logFile() const;
   fs::path logFileOf(const Task& task) const;  // which is out
   fs::path proofFolder() const;                // may not exist yet

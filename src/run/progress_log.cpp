@@ -52,10 +52,11 @@ void ProgressLog::line(Progress progress, std::optional<u64> res64, bool checked
 }
 
 // The host runs ahead of the device, so a fresh measurement needs a few seconds to be believed.
-void ProgressLog::live(Progress progress) const {
+Pace ProgressLog::live(Progress progress) const {
   const bool fresh = secondsPerStep_ == 0 || watch_.seconds() > 5;
-  log.showLive(
-      text({.progress = progress, .secondsPerStep = fresh ? speedSinceRestart(progress.done) : secondsPerStep_}));
+  const Pace pace{.progress = progress, .secondsPerStep = fresh ? speedSinceRestart(progress.done) : secondsPerStep_};
+  log.showLive(text(pace));
+  return pace;
 }
 
 std::string ProgressLog::text(const Pace& pace) const {

@@ -25,7 +25,7 @@ class ProgressLog {
   double secondsSinceRestart() const { return watch_.seconds(); }
 
   void line(Progress progress, std::optional<u64> res64, bool checked, std::string_view remarks) const;
-  void live(Progress progress) const;
+  Pace live(Progress progress) const;  // returns what it shows
 
  private:
   double speedSinceRestart(u64 done) const;

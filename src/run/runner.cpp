@@ -117,7 +117,8 @@ class Runner::PhaseRun {
     if (seconds < sliceSeconds / 2 && steps == sliceSteps_) sliceSteps_ = std::min(2 * steps, total());
     if (sinceLive_.seconds() < sliceSeconds) return;
     sinceLive_ = {};
-    lines_.live(job_->progress());
+    const Pace pace = lines_.live(job_->progress());
+    if (options_.onProgress) options_.onProgress(phase_, pace, errors_);
     askAdmission();
   }
 

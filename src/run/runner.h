@@ -77,6 +77,7 @@ struct RunnerOptions {
   u64 logEvery = 0;                           // iterations between progress lines; 0 goes by time
   std::function<void()> betweenSlices;        // a few times a second, on the calling thread
   std::function<void(double seconds)> admit;  // once in a long phase, with the time it has left; throws to refuse it
+  std::function<void(const Phase&, const Pace&, u32 errors)> onProgress;  // with each live line
   std::chrono::milliseconds diskPatience{3000};
 };
 

@@ -38,6 +38,8 @@ Stretch Level::stretch(u64 step, u64 steps) const {
   return {firstK_ + offset, std::min(steps * stepLength, ceilDiv(kCount_ - offset, modulus_))};
 }
 
-double Level::gigahertzDays() const { return std::ldexp(0.016968 * 1680 / exponent_, static_cast<int>(bits_) - 48); }
+double gigahertzDaysOfLevel(u32 exponent, u32 bits) {
+  return std::ldexp(0.016968 * 1680 / exponent, static_cast<int>(bits) - 48);
+}
 
 }  // namespace nightjar

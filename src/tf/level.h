@@ -17,6 +17,9 @@ struct Stretch {
   u64 count = 0;
 };
 
+// The credit that GIMPS gives for the factors from 2^(bits - 1) to 2^bits.
+double gigahertzDaysOfLevel(u32 exponent, u32 bits);
+
 class Level {
  public:
   static constexpr u64 stepLength = 1 << 20;
@@ -36,8 +39,7 @@ class Level {
 
   mpz_class candidate(u64 k) const { return big(k) * exponent_ * 2 + 1; }
 
-  // The credit that GIMPS gives for the whole level.
-  double gigahertzDays() const;
+  double gigahertzDays() const { return gigahertzDaysOfLevel(exponent_, bits_); }
 
  private:
   u32 exponent_;

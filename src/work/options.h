@@ -13,15 +13,27 @@
 
 namespace nightjar {
 
+// At most one way of naming the cards is used. With none, it is device 0.
+struct DeviceChoice {
+  bool all = false;
+  std::vector<u32> indices;
+  std::vector<std::string> pciAddresses, uniqueIds;  // as typed
+};
+
+struct StopAfter {
+  std::optional<double> seconds;  // empty for "job"
+};
+
 struct Options {
   enum class Command {
     work,  // `task` if there is one, otherwise the work file
     help,  // print helpText() and the devices
     version,
+    status,
     bench,  // -bench [exponents]
     tune,   // -tune [exponents]
     selfTest,
-    verify,   // -verify file
+    verify,   // -verify files
     testPm1,  // -test-pm1 [file]
     hunt,     // -hunt P: `task` is its PRP test, with -tfDone as tfBits
   };
@@ -31,20 +43,22 @@ struct Options {
   Command command = Command::work;
   std::optional<Task> task;    // -prp, -ll, -pm1 (with -B1 and -B2 filled in), -tf or -hunt; already checked
   std::vector<u32> exponents;  // primes; empty for the built-in list
-  std::filesystem::path file;  // empty for -test-pm1's built-in list
+  std::vector<std::filesystem::path> files;  // already with `dir` before them; none for -test-pm1's built-in list
   bool json = false;
   bool verbose = false;
 
-  // Relative paths are relative to `dir`, which the program makes its working directory.
+  // Relative paths are relative to `dir`.
   std::filesystem::path dir = ".";
   std::filesystem::path pool, results, tmpDir;  // empty if not given
   std::string user, computer;
   bool wait = false;
   bool smallestFirst = false;
+  std::optional<StopAfter> stopAfter;
+  bool mayTellRunningInstance = false;  // the command line has -stopAfter, and at most -dir besides
 
-  u32 device = 0;
-  bool deviceNamed = false;
-  u64 maxAllocBytes = 0;  // 0 picks a safe amount
+  DeviceChoice devices;
+  std::optional<u32> workers;  // jobs at once on each card; empty to choose
+  u64 maxAllocBytes = 0;       // 0 picks a safe amount
   Backend backend = Backend::automatic;
   Engine engine = Engine::automatic;
   std::string fft;  // as typed; empty to choose

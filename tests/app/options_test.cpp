@@ -5,6 +5,7 @@
 #include <iterator>
 #include <sstream>
 
+#include "app/cards.h"
 #include "base/scratch_folder.h"
 #include "support/config_properties.h"
 #include "support/expect_error.h"
@@ -28,10 +29,41 @@ class OptionsTest : public testing::Test {
   ScratchFolder folder;
 };
 
+TEST_F(OptionsTest, NumbersAndTimesAreReadAsPeopleWriteThem) {
+  const Options options = read("-B1 1e6 -B2 2.5G -iters 100k -stopAfter 1h30m");
+  EXPECT_EQ(options.b1, 1'000'000U);
+  EXPECT_EQ(options.b2, 2'500'000'000U);
+  EXPECT_EQ(options.iterations, 100'000U);
+  EXPECT_EQ(options.stopAfter.value_or(StopAfter{}).seconds, 5400);
+  EXPECT_FALSE(options.mayTellRunningInstance);
+  EXPECT_TRUE(read("-stopAfter job").mayTellRunningInstance);
+  replaceFile(folder / "config.txt", "-stopAfter job -workers 3");
+  EXPECT_FALSE(read("").mayTellRunningInstance);
+  EXPECT_EQ(read("").workers, 3U);
+  EXPECT_FALSE(read("-workers auto").workers);
+}
+
+TEST_F(OptionsTest, CardsAreNamedByPositionAddressOrId) {
+  const std::vector<Capabilities> devices = {
+      {.gpu = true, .pciAddress = "0000:0c:00.0", .uniqueId = "GPU-12ab34cd-0000-1111-2222-333344445555"},
+      {.gpu = true, .pciAddress = "0001:0c:00.0", .uniqueId = "9f1e2d3c4b5a6978"},
+      {.gpu = false}};
+  const std::vector<std::pair<std::string, std::vector<u32>>> cases = {
+      {"", {0}},
+      {"-device all", {0, 1}},
+      {"-device 2,0,2", {2, 0}},
+      {"-device 1 -pci 0C:00.0", {0}},
+      {"-pci 00000001:0c:00.0,0000:0c:00.0", {1, 0}},
+      {"-uid 9F1E2D3C4B5A6978,12ab34cd000011112222333344445555", {1, 0}}};
+  for (const auto& [flags, chosen] : cases) EXPECT_EQ(chooseDevices(read(flags).devices, devices), chosen) << flags;
+  EXPECT_EQ(chooseDevices({.all = true}, {{}, {}}), (std::vector{0U, 1U}));
+  expectError(Status::noDevice, "PCI address '0d:00.0'", [&] { chooseDevices(read("-pci 0d:00.0").devices, devices); });
+}
+
 TEST_F(OptionsTest, OneDashOrTwoInAnyCaseAndTheLastWins) {
   const Options options =
       read("-d 3 --device=2 -MAXALLOC 3.5G --prp 86243 -iters 1 -block 10 -fft -1 -D 210 -user 007");
-  EXPECT_EQ(options.device, 2U);
+  EXPECT_EQ(options.devices.indices, std::vector{2U});
   EXPECT_EQ(options.maxAllocBytes, u64{3584} << 20);
   EXPECT_EQ(options.task, (Task{.exponent = 86243}));
   EXPECT_EQ(options.iterations, 1U);
@@ -52,8 +84,8 @@ TEST_F(OptionsTest, CommandsAndTheirValues) {
   EXPECT_EQ(read("-hunt 100043 -tfDone 40").task, (Task{.exponent = 100043, .tfBits = 40}));
   EXPECT_EQ(read("-bench 127 521,607 -json").exponents, (std::vector<u32>{127, 521, 607}));
   EXPECT_TRUE(read("-bench -json").json);
-  EXPECT_EQ(read("-test-pm1").file, "");
-  EXPECT_EQ(read("-verify a.proof").file, "a.proof");
+  EXPECT_TRUE(read("-test-pm1").files.empty());
+  EXPECT_EQ(read("-verify a.proof b.proof").files, (std::vector{folder / "a.proof", folder / "b.proof"}));
   EXPECT_EQ(read("-proof 0").proofPower, 0U);
   EXPECT_EQ(read("-backend CUDA").backend, Backend::cuda);
   EXPECT_EQ(read("-engine ntt").engine, Options::Engine::ntt);
@@ -70,7 +102,10 @@ TEST_F(OptionsTest, MistakesAreNamed) {
   expectRefusal("-prp 77936867", "not prime");
   expectRefusal("-prp 4294967423", "from 3 to 4294967295");
   expectRefusal("-device -1", "'-1' is not a whole number");
-  expectRefusal("-B1 1e6", "'1e6' is not a whole number");
+  expectRefusal("-B1 1.5", "'1.5' is not a whole number");
+  expectRefusal("-D 211", "-D 211 is not an even number");
+  expectRefusal("-stopAfter 11", "a time such as 11h");
+  expectRefusal("-device ,", "names nothing");
   expectRefusal("-block 9", "from 10");
   expectRefusal("-iters 0", "from 1");
   expectRefusal("-maxAlloc 3,5G", "not a size");
@@ -99,13 +134,17 @@ TEST_F(OptionsTest, APeersTuningGetsANoticeButItsChoiceOfDeviceIsNeverIgnored) {
                            "-cache",
                            "-info 4M",
                            "-autoverify 9",
-                           "-workers 2",
+                           "-ctune IN_WG=64,128",
+                           "-flush 400",
+                           "-mprimeDir d",
+                           "-prp 8191 -tune",
+                           "-tune -prp 8191",
                            "-tune noconfig,minexp=5",
                            "-use A -use B"}) {
     EXPECT_EQ(read(flag).notices.size(), 1U) << flag;
   }
-  for (const char* flag : {"-pci 0c:00.0", "-uid 1234", "-from 1000", "-mprimeDir d"})
-    expectRefusal(flag, "not supported");
+  EXPECT_EQ(read("-prp 8191 -tune").task.value_or(Task{}).exponent, 8191U);
+  expectRefusal("-from 1000", "not supported");
   EXPECT_FALSE(read("-noclean -cleanup").keepFiles);
 }
 
@@ -116,7 +155,7 @@ TEST_F(OptionsTest, PoolThenFolderThenCommandLine) {
   const Options options = read("-device 3 -prp 521");
   EXPECT_EQ(options.user, "pool");
   EXPECT_EQ(options.computer, "folder");
-  EXPECT_EQ(options.device, 3U);
+  EXPECT_EQ(options.devices.indices, std::vector{3U});
   EXPECT_EQ(options.task, (Task{.exponent = 521}));
   EXPECT_EQ(options.dir, folder.path());
   EXPECT_EQ(options.notices.size(), 1U);
@@ -129,7 +168,7 @@ TEST_F(OptionsTest, AConfigFileAsPeopleSaveIt) {
   const Options options = read("");
   EXPECT_EQ(options.user, "O'Zo\u00EB\"#1");
   EXPECT_EQ(options.computer, "C:\\my box");
-  EXPECT_EQ(options.device, 1U);
+  EXPECT_EQ(options.devices.indices, std::vector{1U});
 }
 
 TEST(Config, QuotesAreReadAsAShellWouldAndNeverReachAName) {

@@ -7,7 +7,7 @@
 
 #include "base/text.h"
 #include "queue/work_queue.h"
-#include "support/memory_log.h"
+#include "support/log_capture.h"
 #include "support/quick_folder.h"
 
 namespace nightjar {

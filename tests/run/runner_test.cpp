@@ -53,7 +53,7 @@ class RunnerTest : public testing::Test {
 
   SharedSnapshot run(RunnerOptions options = {}) {
     options.diskPatience = {};
-    return Runner(processLog(), stop, background, std::move(options)).run(phase).state;
+    return Runner(testLog(), stop, background, std::move(options)).run(phase).state;
   }
 
   Status failure(RunnerOptions options = {}) {
@@ -79,7 +79,7 @@ class RunnerTest : public testing::Test {
   std::vector<Caution> cautions;
   std::function<void(FaultyEngine&, const Caution&)> tamper;
   std::shared_ptr<CheckpointStore> store = std::make_shared<CheckpointStore>(
-      processLog(), CheckpointNames{folder / "523", exponent, "prp", OwlHeader::prp}, 0);
+      testLog(), CheckpointNames{folder / "523", exponent, "prp", OwlHeader::prp}, 0);
   Phase phase{
       .exponent = exponent,
       .store = store,
@@ -231,14 +231,14 @@ TEST_F(RunnerTest, ADiskThatFailsStopsNoWorkButIsNamedAtAStop) {
 
 TEST_F(RunnerTest, AFolderThatCannotBeWrittenIsFoundBeforeAnyWork) {
   phase.store =
-      std::make_shared<CheckpointStore>(processLog(), CheckpointNames{"/proc/523", exponent, "prp", OwlHeader::prp}, 0);
+      std::make_shared<CheckpointStore>(testLog(), CheckpointNames{"/proc/523", exponent, "prp", OwlHeader::prp}, 0);
   EXPECT_EQ(failure(), Status::disk);
   EXPECT_EQ(faults.products, 0);
 }
 
 TEST_F(RunnerTest, NamesTheTransformOnlyWhenItChanges) {
   phase.store = nullptr;
-  Runner runner(processLog(), stop, background);
+  Runner runner(testLog(), stop, background);
   runner.run(phase);
   runner.run(phase);
   phase.caution.longerThan = 1024;
@@ -270,7 +270,7 @@ TEST_F(RunnerTest, AnAuditCatchesAnErrorWhereverItFalls) {
     u64 wrongAt = at;
     phase = {.exponent = exponent,
              .store = std::make_shared<CheckpointStore>(
-                 processLog(), CheckpointNames{folder / std::to_string(at), exponent, "sum"}, 0),
+                 testLog(), CheckpointNames{folder / std::to_string(at), exponent, "sum"}, 0),
              .job = [&](Engine*, const Snapshot* from) { return std::make_unique<AuditedSum>(from, wrongAt); },
              .firstCheck = 100,
              .iterations = true};

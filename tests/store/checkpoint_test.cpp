@@ -40,7 +40,7 @@ bool isAccepted(std::string_view bytes, u32 exponent, OwlHeader header) {
 class CheckpointStoreTest : public testing::Test {
  protected:
   std::shared_ptr<CheckpointStore> open(u32 generations = 0) const {
-    return std::make_shared<CheckpointStore>(processLog(), CheckpointNames{folder.path(), 521, "prp", OwlHeader::prp},
+    return std::make_shared<CheckpointStore>(testLog(), CheckpointNames{folder.path(), 521, "prp", OwlHeader::prp},
                                              generations);
   }
   fs::path file(u64 position, std::string_view suffix = "") const {

@@ -13,7 +13,7 @@ class PointStoreTest : public testing::Test {
  protected:
   PointStore open(u32 exponent, std::optional<u32> power = std::nullopt, std::chrono::milliseconds patience = {}) {
     const auto free = [this](const fs::path&) { return fullFor-- > 0 ? 0 : freeBytes.load(); };
-    return {{processLog(), stop, patience}, {exponent, power, folder.path(), folder.path(), free}};
+    return {{testLog(), stop, patience}, {exponent, power, folder.path(), folder.path(), free}};
   }
 
   // Passes the points of a test up to that iteration.

@@ -7,15 +7,38 @@
 #include <vector>
 
 #include "base/scratch_folder.h"
-#include "work/work_loop.h"
+#include "machine/work_loop.h"
+#include "support/log_capture.h"
 
 namespace nightjar {
 
-// One run of the program's loop, on one card with one worker.
-inline Status workInFolder(const Options& options, EngineSource& engines, Device* device = nullptr) {
-  WorkQueue queue(queueSettings(options), processLog());
+// The files are not kept apart.
+class OneLogFile : public LogFiles {
+ public:
+  explicit OneLogFile(Log& log) : log_(log) {}
+  void write(std::string_view line) override { log_.write(line); }
+
+ private:
+  Log& log_;
+};
+
+inline Status workOnCards(const Options& options, std::vector<CardSlot> cards, const Stop& stop = Stop(),
+                          Log& log = testLog()) {
+  OneLogFile files(log);
+  WorkQueue queue(queueSettings(options), log);
   Background background;
-  return workThrough(queue, options, background, engines, device);
+  return workThrough(queue, {options, std::move(cards), files, stop, background});
+}
+
+// For one worker.
+inline CardSlot cardOf(EngineSource& engines, Device* device = nullptr) {
+  return {.open = [&engines, device](Log&, const Stop&, const WhileAlone&) {
+    return Session{{std::shared_ptr<void>(), &engines}, device};
+  }};
+}
+
+inline Status workInFolder(const Options& options, EngineSource& engines, Device* device = nullptr) {
+  return workOnCards(options, {cardOf(engines, device)});
 }
 
 class JobFolder : public ScratchFolder {

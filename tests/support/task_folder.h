@@ -24,8 +24,8 @@ class TaskFolder : public testing::Test {
     engines.faults.onProducts = [&](u64 products) {
       if (products >= stopAtProduct) stop.request();
     };
-    Runner runner(processLog(), stop, background, {.iters = iterations, .diskPatience = diskPatience});
-    return action(Context{options, processLog(), stop, runner, *source, card, folder / "proof",
+    Runner runner(testLog(), stop, background, {.iters = iterations, .diskPatience = diskPatience});
+    return action(Context{options, testLog(), stop, runner, *source, card, folder / "proof",
                           [this](u32 exponent) { return folder / fmt::format("M{}.cert", exponent); },
                           knownFactorsNow});
   }

@@ -68,7 +68,7 @@ class Pm1Work : public TaskFolder {
     return engines.faults.products - before;
   }
 
-  Pm1Files files() const { return {processLog(), folder / "3697", pm1Exponent}; }
+  Pm1Files files() const { return {testLog(), folder / "3697", pm1Exponent}; }
   void startOver() { removePath(folder / std::to_string(pm1Exponent)); }
 };
 

@@ -5,7 +5,6 @@
 #include <random>
 
 #include "base/hash.h"
-#include "base/posix.h"
 #include "base/stopwatch.h"
 #include "support/child.h"
 #include "support/faulty_engine.h"
@@ -43,19 +42,19 @@ void expectEachResultOnce(const JobFolder& folder, const std::vector<KnownJob>& 
 constexpr int suddenDeath = 0;  // in place of a signal
 
 const Role worker("worker", [](const Arguments& arguments) {
-  setLogConsole(Console::none);
-  openLogFile(fs::path(arguments[0]) / "child.log");
-  catchStopSignals(processStop());
+  FileLog log(fs::path(arguments[0]) / "child.log");
+  static Stop stop;
+  catchStopSignals(stop);
   FaultyEngineSource engines;
   engines.faults.onProducts = [signal = std::stoi(arguments[1]), atProduct = std::stoull(arguments[2])](u64 products) {
     if (products != atProduct) return;
     if (signal == suddenDeath) dieNow();
     raiseStop(signal);
-    while (!processStop().requested()) std::this_thread::yield();
+    while (!stop.requested()) std::this_thread::yield();
   };
   replaceFile(fs::path(arguments[0]) / "started", "");
   const Options options{.dir = arguments[0], .proofPower = 3};
-  return static_cast<int>(workInFolder(options, engines));
+  return static_cast<int>(workOnCards(options, {cardOf(engines)}, stop, log));
 });
 
 // The child raises `signal` at that product, if it gets so far.

@@ -2,9 +2,11 @@
 
 #include "ibdwt/tune/card.h"
 #include "support/expect_error.h"
+#include "support/faulty_engine.h"
 #include "support/job_folder.h"
 #include "support/log_capture.h"
 #include "support/mock_driver.h"
+#include "support/reference.h"
 
 namespace nightjar {
 
@@ -16,6 +18,48 @@ TEST(WorkLoop, ATaskThatDoesNotFitStaysBlocksNothingAndSetsTheStatus) {
   EXPECT_EQ(folder.work(engines), Status::memory);
   EXPECT_EQ(folder.text("worktodo.txt"), "PRP=1,2,9941,-1\n");
   EXPECT_EQ(folder.results().at(0)["exponent"], 127);
+}
+
+TEST(WorkLoop, AJobWhoseFolderCannotBeWrittenStaysAndTheOthersRun) {
+  const JobFolder folder;
+  folder.write("worktodo.txt", "PRP=521\nTest=127\n");
+  folder.write("521", "a file in the folder's place");
+  GmpEngineSource engines;
+  EXPECT_EQ(folder.work(engines), Status::disk);
+  EXPECT_EQ(folder.text("worktodo.txt"), "PRP=521\n");
+  EXPECT_EQ(folder.results().at(0)["exponent"], 127);
+}
+
+TEST(WorkLoop, ADoubleCheckIsRunAgainThoughTheFirstTestsFilesAreKept) {
+  JobFolder folder;
+  folder.options.keepFiles = true;
+  folder.write("worktodo.txt", "Test=2213\nDoubleCheck=2213\n");
+  FaultyEngineSource engines;
+  EXPECT_EQ(folder.work(engines), Status::ok);
+  EXPECT_GE(engines.faults.products, 2 * 2211U);
+  EXPECT_EQ(folder.results().at(1)["res64"], llRes64(2213));
+  EXPECT_TRUE(pathExists(folder / "ll-2213/reported-1"));
+}
+
+TEST(WorkLoop, AFactorSparesTheTestThatFollows) {
+  const JobFolder folder;
+  folder.write("worktodo.txt", "Pminus1=1,2,2017,-1,463,463\nPRP=1,2,2017,-1,50,0\n");
+  GmpEngineSource engines;
+  EXPECT_EQ(folder.work(engines), Status::ok);
+  EXPECT_EQ(folder.results().size(), 1U);
+  EXPECT_EQ(folder.text("worktodo.txt"), "# M2017 has the factor 9338711: PRP=1,2,2017,-1,50,0\n");
+}
+
+TEST(WorkLoop, VerboseLogsMore) {
+  for (const bool verbose : {false, true}) {
+    const LogCapture log;
+    JobFolder folder;
+    folder.options.verbose = verbose;
+    folder.write("worktodo.txt", "127\n");
+    GmpEngineSource engines;
+    folder.work(engines);
+    EXPECT_EQ(log.has("127 is read as PRP=N/A,1,2,127,-1"), verbose);
+  }
 }
 
 TEST(WorkLoop, TheLogSaysInWordsWhatStartsAndHowATestEnds) {
@@ -53,7 +97,8 @@ TEST(WorkLoop, AskingForFp64OnACardWithoutItGivesOneLineAndTheWorkStays) {
   MockState state;
   state.capabilities = {.name = "Old card", .maxGroupSize = 256, .localBytes = 32768};
   const Route route{state.capabilities, [&] { return manage(std::make_unique<MockDriver>(state), {}, {}); }};
-  Card engines({.routes = {route}}, {.wishes = {.others = false}}, processLog(), processStop());
+  const Stop stop;
+  Card engines({.routes = {route}}, {.wishes = {.others = false}}, testLog(), stop);
   expectError(Status::noDevice, "Old card has no double precision", [&] { folder.work(engines); });
   EXPECT_EQ(folder.text("worktodo.txt"), "PRP=1,2,86243,-1\n");
 }
