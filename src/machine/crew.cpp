@@ -162,8 +162,6 @@ void Crew::settle(const Task& task, bool shared, const std::function<void()>& ac
   } catch (const Stopped&) {
     queue_.release(task);
     if (!failure_) shift_.anyStopped = true;
-  } catch (const Postponed& why) {
-    queue_.postpone(task, why);
   } catch (const Error& error) {
     handle(task, shared, error);
   } catch (const fs::filesystem_error& error) {
@@ -187,17 +185,16 @@ void Crew::finish(const Pending& job) {
 // Whatever may be the fault of one line must not cost a card, and a card's fault must not cost a line.
 void Crew::handle(const Task& task, bool shared, const Error& error) {
   const Status status = error.status();
-  if (status == Status::disk) {
-    if (stop_.requested()) shift_.status = status;  // there will be no other try
-    return queue_.postpone(task, error);
-  }
+  const bool mayPass = status == Status::disk || dynamic_cast<const Postponed*>(&error) != nullptr;
+  const bool lastTry = stop_.requested() || machine_.options.iterations != 0;  // another would exceed -iters
+  if (mayPass && !lastTry) return queue_.postpone(task, error);
   if (status == Status::memory && shared) {
     machine_.log("M{} will have the device to itself: {}", task.exponent, error.what());
     needWholeCard_.insert(task.exponent);
     return queue_.release(task);
   }
   shift_.status = status;
-  if (status == Status::usage) return queue_.passOver(task, error.what());
+  if (status == Status::usage || mayPass) return queue_.passOver(task, error.what());
   if (status == Status::memory || (status == Status::kernelBuild && ++failedBuildsInARow_ < 3)) {
     return queue_.passOver(task, error.what(), position_);
   }

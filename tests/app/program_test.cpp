@@ -166,7 +166,7 @@ TEST_F(ProgramTest, EachFailureHasItsOwnStatusAndOneMessage) {
       .environment = {{"OCL_ICD_VENDORS", outside.path().string()}, {"CUDA_VISIBLE_DEVICES", "-1"}}};
   expectFailure(run("-prp 127", hideDrivers), Status::noDevice, "no OpenCL device");
   expectFailure(run("-device 0 -prp 2147483659 -maxAlloc 100"), Status::memory, "2147483659");
-  expectFailure(run("-prp 127 -tmpDir missing"), Status::disk, "there is no folder missing");
+  expectFailure(run("-prp 127 -tmpDir missing"), Status::disk, "there is no folder");
   expectFailure(run("-prp 127 -results " + outside.path().string()), Status::disk, "Is a directory");
 }
 

@@ -1,4 +1,5 @@
 #include "run/runner.h"
+#include "base/scratch_folder.h"
 
 #include <gtest/gtest.h>
 
@@ -78,8 +79,8 @@ class RunnerTest : public testing::Test {
   Background background;
   std::vector<Caution> cautions;
   std::function<void(FaultyEngine&, const Caution&)> tamper;
-  std::shared_ptr<CheckpointStore> store = std::make_shared<CheckpointStore>(
-      testLog(), CheckpointNames{folder / "523", exponent, "prp", OwlHeader::prp}, 0);
+  std::shared_ptr<CheckpointStore> store =
+      std::make_shared<CheckpointStore>(testLog(), CheckpointNames{folder / "523", exponent, "prp", OwlHeader::prp}, 0);
   Phase phase{
       .exponent = exponent,
       .store = store,

@@ -4,6 +4,7 @@
 
 #include "algo/prp.h"
 #include "base/hash.h"
+#include "base/scratch_folder.h"
 #include "engine/gmp_engine.h"
 #include "math/bytes.h"
 #include "math/mersenne.h"
