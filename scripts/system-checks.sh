@@ -77,7 +77,7 @@ cross_over() {
       become "${route%-*}" "${flags[@]}" >first.log </dev/null &
       while kill -0 $! && ! grep -qE "$moment" first.log; do sleep 0.02; done
       sleep "$delay"
-      kill -INT $!
+      kill -INT $! || true
       wait $!
       [[ ! -s results.txt ]] || { say "it ended before it could be stopped" && exit 1; }
     fi
@@ -101,9 +101,9 @@ check_crossing() (
   cross_over cert Cert=1,2,23209,-1,30000 sha3-hash ' 2000 ' 0 -log 1000
   cross_over stage1 Pminus1=1,2,10007,-1,60000,60000 60282169 ' P1 [0-9]' 0 -log 1000
   cross_over stage2 'Pminus1=1,2,10007,-1,200,5000000,"240169,60282169,136255313"' B2 'P1 .*%' 1 -stage2 paired
-  local far='Pminus1=1,2,3137,-1,100,4820000000,0,4800000000,"2001407"'
-  cross_over paired "$far" 24300535196817193 'P1 found no' 0.5 -stage2 paired
-  cross_over poly "$far" 24300535196817193 'P1 found no' 1 -stage2 poly
+  local far='Pminus1=1,2,3137,-1,100,4820000000,0,%s,"2001407"'
+  cross_over paired "${far/\%s/4750000000}" 24300535196817193 ' P2 [1-9]' 0 -stage2 paired -log 100000
+  cross_over poly "${far/\%s/4800000000}" 24300535196817193 'P1 .*%' 1.5 -stage2 poly
   cross_over tf Factor=1009,44,45 '"20649907789079","21624641697047"' 'starting trial' 5
 )
 
