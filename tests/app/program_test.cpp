@@ -170,6 +170,16 @@ TEST_F(ProgramTest, EachFailureHasItsOwnStatusAndOneMessage) {
   expectFailure(run("-prp 127 -results " + outside.path().string()), Status::disk, "Is a directory");
 }
 
+TEST_F(ProgramTest, AB1ThatTheComputerCannotHoldIsRefusedAtOnce) {
+  if (onWindows) GTEST_SKIP() << "needs a limit on memory";
+  Child limited("/bin/sh", {"-c", R"(ulimit -v 3000000; exec "$0" -pm1 9973 -B1 4000000000 -B2 0)", NIGHTJAR_BINARY},
+                {.folder = folder.path(),
+                 .output = outside / "output",
+                 .environment = {{"XDG_CACHE_HOME", TEST_CACHE}, {"POCL_MAX_PTHREAD_COUNT", "2"}}});
+  EXPECT_EQ(static_cast<Status>(limited.wait()), Status::memory) << output();
+  EXPECT_THAT(output(), HasSubstr("needs 3434 MiB of the computer's memory"));
+}
+
 TEST_F(ProgramTest, AFullDiskLeavesTheOldCheckpointsWhole) {
   if (onWindows) GTEST_SKIP() << "needs a limit on file sizes";
   ASSERT_EQ(run("-prp 9941 -iters 1000 -proof 0"), Status::ok) << output();
