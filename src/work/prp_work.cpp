@@ -33,7 +33,8 @@ PhaseEnd runSquarings(const Context& context, u32 exponent, const std::shared_pt
     if (reached != exponent) points.plan(exponent);
     return end;
   } catch (const Error& error) {
-    if (error.status() == Status::disk) throw Postponed(error);
+    // Somebody is waiting for a run under -iters to end.
+    if (error.status() == Status::disk && points.power() > 0 && context.options.iterations == 0) throw Postponed(error);
     throw;
   }
 }
