@@ -23,7 +23,7 @@ void ConsoleLog::setMainFile(const fs::path& file) {
 
 void ConsoleLog::writeTo(const fs::path& file, std::string_view line) {
   const std::scoped_lock lock(mutex_);
-  const std::string text = fmt::format("{:%F %T} {}\n", fmt::localtime(std::time(nullptr)), line);
+  const std::string text = fmt::format("{:%F %T} {}\n", localTime(std::time(nullptr)), line);
   putOnConsole(text);
   putInFile(file.empty() ? mainFile_ : file, text);
 }
@@ -60,13 +60,15 @@ void ConsoleLog::putOnConsole(std::string_view text) {
 
 // Opening the file for each line lets it be rotated or deleted under a run of months.
 void ConsoleLog::putInFile(const fs::path& path, std::string_view text) {
-  if (path.empty()) return;
+  constexpr double pauseSeconds = 300;  // each try at a file that another program holds makes the jobs wait
+  if (path.empty() || (sinceFileHeld_ && sinceFileHeld_->seconds() < pauseSeconds)) return;
   try {
     File file(path, File::Mode::append);
     file.write(text);
     file.close();
     fileFailing_ = false;
   } catch (const Error& error) {
+    if (error.fileIsHeld()) sinceFileHeld_.emplace();
     if (!std::exchange(fileFailing_, true)) putOnConsole(fmt::format("{}; going on\n", error.what()));
   }
 }

@@ -3,7 +3,9 @@
 #pragma once
 
 #include <mutex>
+#include <optional>
 
+#include "base/stopwatch.h"
 #include "machine/machine.h"
 
 namespace nightjar {
@@ -29,6 +31,7 @@ class ConsoleLog : public LogFiles {
   Stream stream_ = Stream::out;
   fs::path mainFile_;
   bool fileFailing_ = false;
+  std::optional<Stopwatch> sinceFileHeld_;
   std::size_t liveLines_ = 0;
 };
 

@@ -8,6 +8,7 @@
 #include "app/flags.h"
 #include "base/error.h"
 #include "base/files.h"
+#include "base/system/system.h"
 #include "base/text.h"
 
 namespace nightjar {
@@ -151,8 +152,10 @@ Options readOptions(const std::vector<std::string>& arguments) {
   const bool onlyStopAfter = reader.request().flagsGiven == std::set<std::string>{"stopAfter"};
   if (given.command == Options::Command::help || given.command == Options::Command::version) return given;
   std::error_code code;
+  requireSupportedPath(given.dir);
   if (!fs::is_directory(given.dir, code)) throw Error(Status::usage, "-dir: there is no folder {}", given.dir.string());
   if (const fs::path pool = readAll({given.dir}).pool; !pool.empty()) {
+    requireSupportedPath(pool);
     if (!fs::is_directory(given.dir / pool, code)) {
       throw Error(Status::usage, "-pool: there is no folder {}{}", pool.string(),
                   pool.is_relative() && given.dir != "." ? " in " + given.dir.string() : "");

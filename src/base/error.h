@@ -28,8 +28,13 @@ class Error : public std::runtime_error {
 
   Status status() const { return status_; }
 
+  // Whether its cause is only that another program has a file open, which on Windows can keep us out.
+  bool fileIsHeld() const { return fileIsHeld_; }
+  void noteFileIsHeld() { fileIsHeld_ = true; }
+
  private:
   Status status_;
+  bool fileIsHeld_ = false;
 };
 
 }  // namespace nightjar

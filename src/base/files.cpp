@@ -129,10 +129,11 @@ void requireWritableFolder(const fs::path& folder) {
 }
 
 void requireAppendable(const fs::path& path) {
-  if (pathExists(path)) {
+  if (!pathExists(path)) return requireWritableFolder(path.parent_path());
+  try {
     File(path, File::Mode::append).close();
-  } else {
-    requireWritableFolder(path.parent_path());
+  } catch (const Error& error) {
+    if (!error.fileIsHeld()) throw;
   }
 }
 

@@ -51,7 +51,7 @@ class Obstacles {
   }
 
  private:
-  static bool willPass(const Error& error) { return error.status() == Status::busy; }
+  static bool willPass(const Error& error) { return error.status() == Status::busy || error.fileIsHeld(); }
 
   Log& log_;
   std::vector<Error> current_;

@@ -65,14 +65,10 @@ FileLock WorkFile::lock() {
   return held;
 }
 
-WorkFile::Stamp WorkFile::stampOnDisk() const {
-  std::error_code code;
-  const Stamp stamp{fs::file_size(path_, code), fs::last_write_time(path_, code)};
-  return code ? Stamp{} : stamp;
-}
+FileStamp WorkFile::stampOnDisk() const { return stampOf(path_).value_or(FileStamp{}); }
 
 void WorkFile::refresh() {
-  const Stamp stamp = stampOnDisk();
+  const FileStamp stamp = stampOnDisk();
   if (stamp_ != stamp || (stampMayLie_ && sinceRead_.seconds() > coarsestFileTime)) {
     renewClaim();
     std::string text = readFileIfPresent(path_, maxWorkFileBytes).value_or("");
@@ -210,7 +206,7 @@ void WorkFile::complete(const WorkEdit& edit) {
     return redo(edit);
   }
   file->writeAt(edit.offset, edit.after);
-  const Stamp written = stampOnDisk();
+  const FileStamp written = stampOnDisk();
   file->sync();
   file->close();
   removePath(editPath_);

@@ -52,13 +52,7 @@ class WorkFile {
   void sweep(bool evenIfNotDue);
 
  private:
-  struct Stamp {
-    u64 size = 0;
-    fs::file_time_type time;
-    bool operator==(const Stamp&) const = default;
-  };
-
-  Stamp stampOnDisk() const;
+  FileStamp stampOnDisk() const;
   void refresh();
   void renewClaim();
   bool unendedLineIsWhole() const;
@@ -80,8 +74,8 @@ class WorkFile {
   Log& log_;
   WorkIndex index_;
 
-  std::optional<Stamp> stamp_;  // when index_ was read
-  bool stampMayLie_ = false;    // it was so fresh that another change could get the same time
+  std::optional<FileStamp> stamp_;  // when index_ was read
+  bool stampMayLie_ = false;        // it was so fresh that another change could get the same time
   Stopwatch sinceRead_, sinceSweep_;
   fs::file_time_type changedByOthers_;
   std::optional<std::string> firstUnendedLine_;

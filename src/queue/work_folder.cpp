@@ -37,7 +37,8 @@ WorkFolder::WorkFolder(const FolderSettings& settings, Log& log)
       temporary_(settings.tmpDir.empty() ? fs::path() : home_ / settings.tmpDir),
       smallestFirst_(settings.smallestFirst),
       log_(log) {
-  if (pool_ == home_) throw Error(Status::usage, "the pool must not be the instance's own folder; give each a -dir");
+  if (!pool_.empty() && fs::equivalent(pool_, home_))
+    throw Error(Status::usage, "the pool must not be the instance's own folder; give each a -dir");
   findFileSets();
 }
 

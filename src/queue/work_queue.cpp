@@ -32,8 +32,7 @@ File lockInstance(const WorkFolder& folder) {
 }
 
 fs::file_time_type lastChange(const fs::path& path) {
-  std::error_code missing;
-  return fs::last_write_time(path, missing);  // the earliest possible time if there is none
+  return stampOf(path).value_or(FileStamp{.time = fs::file_time_type::min()}).time;
 }
 
 std::string firstFactorIn(const Outcome& outcome) {

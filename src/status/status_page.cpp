@@ -89,7 +89,7 @@ std::string plotHtml(const std::vector<CardStatus>& cards, std::string_view titl
                         R"(text-anchor="end">{3:.8g}</text>)", left, left + width, y(i * step), i * step);
   }
   html += fmt::format(R"(<text x="{}" y="232">{}</text><text x="{}" y="232" text-anchor="end">{}</text>)", left,
-                      localTime(first), left + width, localTime(last));
+                      clockTime(first), left + width, clockTime(last));
   std::string legend;
   for (std::size_t i = 0; i < cards.size(); ++i) {
     std::string path;

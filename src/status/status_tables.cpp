@@ -4,6 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "base/system/system.h"
 #include "run/progress_log.h"
 
 namespace nightjar {
@@ -14,7 +15,7 @@ std::string endInWords(const StatusReport& report, std::optional<double> seconds
   if (!seconds) return "unknown";
   if (*seconds > century) return "in over a century";
   if (!report.running) return formatDuration(*seconds) + " after a start";
-  return fmt::format("in {}, {}", formatDuration(*seconds), localTime(report.time + *seconds));
+  return fmt::format("in {}, {}", formatDuration(*seconds), clockTime(report.time + *seconds));
 }
 
 StatusTable cardTable(const StatusReport& report) {
@@ -71,14 +72,14 @@ StatusTable resultTable(const StatusReport& report) {
 
 }  // namespace
 
-std::string localTime(double time) { return fmt::format("{:%F %R}", fmt::localtime(static_cast<std::time_t>(time))); }
+std::string clockTime(double time) { return fmt::format("{:%F %R}", localTime(static_cast<std::time_t>(time))); }
 
 std::string statusHeadline(const StatusReport& report) {
   const StatusRecord& record = report.record;
   std::string text = fmt::format("nightjar is {} in {}", report.running ? "running" : "not running", report.folder);
   if (!record.user.empty()) text += " for " + record.user;
   if (!record.computer.empty()) text += " on " + record.computer;
-  return record.time > 0 ? fmt::format("{}; last heard from {}", text, localTime(record.time)) : text;
+  return record.time > 0 ? fmt::format("{}; last heard from {}", text, clockTime(record.time)) : text;
 }
 
 std::vector<StatusTable> statusTables(const StatusReport& report) {

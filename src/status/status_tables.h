@@ -14,6 +14,6 @@ struct StatusTable {
 std::string statusHeadline(const StatusReport& report);
 std::vector<StatusTable> statusTables(const StatusReport& report);
 
-std::string localTime(double time);  // to the minute
+std::string clockTime(double time);  // to the minute
 
 }  // namespace nightjar

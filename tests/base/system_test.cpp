@@ -8,6 +8,7 @@
 #include "base/scratch_folder.h"
 #include "base/stopwatch.h"
 #include "support/child.h"
+#include "support/expect_error.h"
 
 namespace nightjar {
 namespace {
@@ -70,6 +71,23 @@ TEST(System, AnAppendLandsAfterThoseOfOthersAndAnUpdateInPlace) {
   EXPECT_TRUE(first.isNamed(folder / "b"));
   replaceFile(folder / "a", "");
   EXPECT_FALSE(first.isNamed(folder / "a"));
+}
+
+TEST(System, AStampTellsTheSizeAndTheMomentOfAnOpenFile) {
+  const ScratchFolder folder;
+  EXPECT_FALSE(stampOf(folder / "a"));
+  File file(folder / "a", File::Mode::append);
+  const auto before = fs::file_time_type::clock::now();
+  file.write("12345");
+  const FileStamp stamp = stampOf(folder / "a").value();
+  EXPECT_EQ(stamp.size, 5U);
+  EXPECT_GT(stamp.time, before - 50ms);
+  EXPECT_LT(stamp.time, fs::file_time_type::clock::now() + 50ms);
+}
+
+TEST(System, ANetworkPathIsRefusedOnWindowsRatherThanMangled) {
+  requireSupportedPath("work/../pool");
+  if (onWindows) expectError(Status::usage, "no drive letter", [] { requireSupportedPath("//server/share"); });
 }
 
 TEST(System, ALockHindersOnlyLockersAndEndsWithItsProcess) {

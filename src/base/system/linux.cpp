@@ -145,6 +145,14 @@ bool File::isNamed(const fs::path& path) const {
          opened.st_dev == named.st_dev && opened.st_ino == named.st_ino;
 }
 
+std::optional<FileStamp> stampOf(const fs::path& path) {
+  std::error_code code;
+  const FileStamp stamp{fs::file_size(path, code), fs::last_write_time(path, code)};
+  return code ? std::nullopt : std::optional(stamp);
+}
+
+void requireSupportedPath(const fs::path& /*path*/) {}
+
 // A lease to read is granted only while nobody writes. It takes a local disk, and the file's owner or root.
 std::optional<bool> isOpenForWriting(const fs::path& path) {
   const int file = openDescriptor(path, O_RDONLY);
@@ -242,6 +250,12 @@ std::vector<u32> graphicsVendors() {
     if (numberIn(device / "class") >> 16 == displayClass) vendors.push_back(numberIn(device / "vendor"));
   }
   return vendors;
+}
+
+std::tm localTime(std::time_t time) {
+  std::tm parts{};
+  ::localtime_r(&time, &parts);
+  return parts;
 }
 
 fs::path programFile() {

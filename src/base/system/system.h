@@ -3,6 +3,7 @@
 
 #include <chrono>
 #include <cstdint>
+#include <ctime>
 #include <memory>
 #include <optional>
 #include <span>
@@ -69,6 +70,17 @@ class File {
   Handle handle_;
 };
 
+// Empty if the file is missing or cannot be examined. With MinGW, std::filesystem gives whole seconds and stale sizes.
+struct FileStamp {
+  u64 size = 0;
+  fs::file_time_type time;  // of the last write
+  bool operator==(const FileStamp&) const = default;
+};
+std::optional<FileStamp> stampOf(const fs::path& path);
+
+// Throws an Error with Status::usage for a kind of path that std::filesystem would mangle on this system.
+void requireSupportedPath(const fs::path& path);
+
 // Whether any program has the file open to write, this one included. Empty where the disk cannot tell.
 std::optional<bool> isOpenForWriting(const fs::path& path);
 
@@ -114,6 +126,7 @@ class KeepAwake {
 
 std::optional<std::string> environmentVariable(const char* name);
 std::vector<u32> graphicsVendors();  // PCI's number for the maker of each card, where cards may lack a driver
+std::tm localTime(std::time_t time);
 fs::path programFile();
 fs::path userCacheFolder();  // shared by all programs; empty if the user has none
 

@@ -20,6 +20,15 @@
 namespace nightjar {
 namespace {
 
+// For the calls that fill a buffer and return how much of it they used. Empty after a failure.
+template <class Call>
+std::wstring wideText(Call call) {
+  constexpr DWORD longest = 32768;
+  std::wstring text(longest, L'\0');
+  text.resize(call(text.data(), longest));
+  return text;
+}
+
 // Files
 
 constexpr DWORD shareAll = FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE;
@@ -30,10 +39,16 @@ HANDLE native(auto handle) { return reinterpret_cast<HANDLE>(handle.value); }
 
 std::intptr_t number(HANDLE handle) { return reinterpret_cast<std::intptr_t>(handle); }
 
+bool isHeld(DWORD cause) {
+  return cause == ERROR_SHARING_VIOLATION || cause == ERROR_LOCK_VIOLATION || cause == ERROR_USER_MAPPED_FILE;
+}
+
 [[noreturn]] void failCall(std::string_view action, const fs::path& path, DWORD cause = GetLastError()) {
   std::string text = std::system_category().message(static_cast<int>(cause));
   text.erase(text.find_last_not_of(".\r\n ") + 1);
-  throw Error(Status::disk, "cannot {} {}: {}", action, path, text);
+  Error error(Status::disk, "cannot {} {}: {}", action, path, text);
+  if (isHeld(cause)) error.noteFileIsHeld();
+  throw error;
 }
 
 bool isMissing(DWORD cause) { return cause == ERROR_FILE_NOT_FOUND || cause == ERROR_PATH_NOT_FOUND; }
@@ -46,8 +61,7 @@ bool hasAttribute(const fs::path& path, DWORD attributes) {
 // Access is also denied to a file that is open while it is to be replaced, or that waits to be closed to disappear.
 bool mayPass(DWORD cause, const fs::path& path) {
   if (cause == ERROR_ACCESS_DENIED) return !hasAttribute(path, FILE_ATTRIBUTE_READONLY | FILE_ATTRIBUTE_DIRECTORY);
-  return cause == ERROR_SHARING_VIOLATION || cause == ERROR_LOCK_VIOLATION || cause == ERROR_USER_MAPPED_FILE ||
-         cause == ERROR_DELETE_PENDING || cause == ERROR_DIR_NOT_EMPTY;
+  return isHeld(cause) || cause == ERROR_DELETE_PENDING || cause == ERROR_DIR_NOT_EMPTY;
 }
 
 // Repeats a call while another program is in its way. Returns the cause of the last failure, or 0.
@@ -225,6 +239,28 @@ bool File::isNamed(const fs::path& path) const {
   return opened && named && opened->file == named->file;  // Wine forgets the volume of a file that was renamed
 }
 
+std::optional<FileStamp> stampOf(const fs::path& path) {
+  using Ticks = std::chrono::duration<i64, std::ratio<1, 10'000'000>>;
+  constexpr std::chrono::sys_days firstTick = std::chrono::year(1601) / 1 / 1;
+  HANDLE handle = openOnce(path, 0, OPEN_EXISTING);
+  if (handle == INVALID_HANDLE_VALUE) return std::nullopt;
+  BY_HANDLE_FILE_INFORMATION file{};
+  const bool known = GetFileInformationByHandle(handle, &file) != 0;
+  CloseHandle(handle);
+  if (!known) return std::nullopt;
+  const Ticks ticks(i64{file.ftLastWriteTime.dwHighDateTime} << 32 | file.ftLastWriteTime.dwLowDateTime);
+  return FileStamp{u64{file.nFileSizeHigh} << 32 | file.nFileSizeLow,
+                   std::chrono::file_clock::from_sys(firstTick + ticks)};
+}
+
+void requireSupportedPath(const fs::path& path) {
+  const std::wstring whole =
+      wideText([&](wchar_t* text, DWORD size) { return GetFullPathNameW(path.c_str(), size, text, nullptr); });
+  if (!whole.starts_with(LR"(\\)")) return;
+  throw Error(Status::usage, "{} has no drive letter; give it one with \"Map network drive\" or net use",
+              fs::path(whole));
+}
+
 std::optional<bool> isOpenForWriting(const fs::path& path) {
   HANDLE handle =
       CreateFileW(path.c_str(), GENERIC_READ, FILE_SHARE_READ | FILE_SHARE_DELETE, nullptr, OPEN_EXISTING, 0, nullptr);
@@ -291,15 +327,6 @@ std::atomic<Stop*> signalledStop;
 std::atomic<bool> askedToEnd;
 std::atomic<bool> workEnded;
 bool startedBare = false;
-
-// For the calls that fill a buffer and return how much of it they used. Empty after a failure.
-template <class Call>
-std::wstring wideText(Call call) {
-  constexpr DWORD longest = 32768;
-  std::wstring text(longest, L'\0');
-  text.resize(call(text.data(), longest));
-  return text;
-}
 
 bool hasOwnConsole() {
   DWORD process = 0;
@@ -447,6 +474,12 @@ std::vector<u32> graphicsVendors() {
     if (found && std::ranges::count(vendors, vendor) == 0) vendors.push_back(vendor);  // it is listed for each output
   }
   return vendors;
+}
+
+std::tm localTime(std::time_t time) {
+  std::tm parts{};
+  localtime_s(&parts, &time);
+  return parts;
 }
 
 fs::path programFile() {
