@@ -67,7 +67,8 @@ void Stage2::advance(u64 steps) {
       chores_.pop_front();
     }
   }
-  end_ = std::max(end_, position_ + (finished() ? 0 : 1));
+  // The Runner checks at the end, so an estimate that was too low must not move on just one step at a time.
+  if (position_ >= end_) end_ = position_ + (finished() ? 0 : 1 + position_ / 32);
 }
 
 Check Stage2::check(const Hurry& /*hurry*/) {

@@ -1,5 +1,7 @@
 #include <gtest/gtest.h>
 
+#include <set>
+
 #include "algo/pm1/stage1.h"
 #include "algo/pm1/stage2_plan.h"
 #include "math/pm1/power_smooth.h"
@@ -205,6 +207,23 @@ TEST(Stage2, CatchesAFaultAnywhereButInTheProduct) {
       EXPECT_FALSE(slipsThrough({.flipAtRead = at}) || slipsThrough({.zeroAtRead = at})) << at;
     }
   }
+}
+
+// Each time that the end is reached, the Runner checks and saves.
+TEST(Stage2, AnEndThatWasEstimatedTooLowIsNotReachedAgainAtEveryStep) {
+  struct Underestimated : PairedStage2 {
+    Underestimated(Engine& engine, const mpz_class& x, const PairedShape& shape)
+        : PairedStage2(engine, x, 100'000, stage2Start(x, 127, 100), shape) {
+      expectSteps(countProducts({.done = 100}, 100'000, shape).products * 9 / 10);
+    }
+  };
+  const PairedShape shape{210, 24, 24};
+  GmpEngine engine(127, PairedStage2::needs(shape));
+  const mpz_class x = 5;
+  Underestimated job(engine, x, shape);
+  std::set<u64> ends;
+  for (; job.progress().done < job.progress().total; job.advance(1)) ends.insert(job.progress().total);
+  EXPECT_LE(ends.size(), 6);
 }
 
 TEST(Stage2, NoticesAConstantSpectrumThatChanges) {
