@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "base/text.h"
 
 namespace nightjar {
 namespace {
@@ -26,6 +27,23 @@ fs::path existingFolder(const fs::path& path) {
 bool isThere(const fs::path& path) {
   std::error_code unknown;
   return fs::exists(path, unknown);
+}
+
+// AutoPrimeNet fetches trial factoring only in its modes for mfaktc and mfakto, and then watches another results file.
+// Its settings are lines of "key = value".
+std::string usualResultsName(const fs::path& folder, const std::string& before) {
+  std::map<std::string, std::string> settings;
+  try {
+    const std::string text = readFileIfPresent(folder / "prime.ini", mebibyte).value_or("");
+    for (const std::string_view line : splitLines(text)) {
+      if (const auto parts = splitFields(line, "="); parts.size() == 2) settings.emplace(lowerCase(parts[0]), parts[1]);
+    }
+  } catch (const Error&) {
+    settings.clear();  // it may be another user's, as it can hold a password
+  }
+  if (settings.empty()) return before;  // also for the moment in which the file is rewritten
+  if (lowerCase(settings["mfaktc"]) != "true" && lowerCase(settings["mfakto"]) != "true") return "results.txt";
+  return settings.emplace("resultsfile", "results.json.txt").first->second;
 }
 
 }  // namespace
@@ -73,8 +91,9 @@ bool WorkFolder::findFileSets() {
       isThere(home_ / "worktodo-0.txt") || (isThere(home_ / "gpuowl-0.log") && !isThere(home_ / "worktodo.txt"));
   std::vector<FileSet> found;
   if (!numbered) {
-    found.push_back(
-        fileSet(home_, "worktodo", resultsOr((pool_.empty() ? home_ : pool_) / "results.txt"), home_ / "gpuowl.log"));
+    const fs::path& shared = pool_.empty() ? home_ : pool_;
+    resultsName_ = usualResultsName(shared, resultsName_);
+    found.push_back(fileSet(home_, "worktodo", resultsOr(shared / resultsName_), home_ / "gpuowl.log"));
   }
   for (u32 n = 0; n < mostNumberedFiles; ++n) {
     FileSet files = fileSet(home_, fmt::format("worktodo-{}", n), resultsOr(home_ / fmt::format("results-{}.txt", n)),

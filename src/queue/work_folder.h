@@ -58,6 +58,7 @@ class WorkFolder {
   fs::path home_, pool_, results_, temporary_;
   bool smallestFirst_;
   Log& log_;
+  std::string resultsName_ = "results.txt";
   std::vector<FileSet> sets_;
   std::map<fs::path, WorkFile> files_;
 };

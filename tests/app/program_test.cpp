@@ -3,6 +3,7 @@
 
 #include <iterator>
 
+#include "base/text.h"
 #include "support/child.h"
 #include "support/job_folder.h"
 #include "support/pattern.h"
@@ -178,6 +179,42 @@ TEST_F(ProgramTest, AB1ThatTheComputerCannotHoldIsRefusedAtOnce) {
                  .environment = {{"XDG_CACHE_HOME", TEST_CACHE}, {"POCL_MAX_PTHREAD_COUNT", "2"}}});
   EXPECT_EQ(static_cast<Status>(limited.wait()), Status::memory) << output();
   EXPECT_THAT(output(), HasSubstr("needs 3434 MiB of the computer's memory"));
+}
+
+TEST_F(ProgramTest, VerifyChecksEveryFileAndFindsThemFromDir) {
+  fs::copy(TEST_DATA "/proofs/9941-3.proof", folder / "good.proof");
+  std::string proof = folder.text("good.proof");
+  proof.at(100) ^= 1;
+  folder.write("bad.proof", proof);
+  const std::string flags = "-dir " + folder.path().string() + " -verify ";
+  EXPECT_EQ(run(flags + "good.proof good.proof", {.folder = outside.path()}), Status::ok) << output();
+  EXPECT_EQ(run(flags + "bad.proof good.proof", {.folder = outside.path()}), Status::failed);
+  EXPECT_THAT(output(), AllOf(HasSubstr("bad.proof"), HasSubstr("good.proof")));
+}
+
+TEST_F(ProgramTest, AnotherTerminalSeesTheStatusAndEndsTheRun) {
+  folder.write("worktodo.txt", "127\n");
+  Child first = start("-wait");
+  ASSERT_TRUE(first.waitUntil([&] { return pathExists(folder / "status.html"); })) << output();
+  ASSERT_EQ(run("-status -json"), Status::ok);
+  const nlohmann::json status = nlohmann::json::parse(output());
+  EXPECT_EQ(status["running"], true);
+  EXPECT_EQ(status["results"].at(0)["exponent"], 127);
+  EXPECT_EQ(run("-stopAfter job"), Status::ok);
+  EXPECT_EQ(first.wait(), 0);
+  ASSERT_EQ(run("-status"), Status::ok);
+  EXPECT_THAT(output(), HasSubstr("is not running"));
+}
+
+TEST(Service, IsNotRestartedAfterAStatusThatTheManualCallsFinal) {
+  const std::string manual = readFile(TEST_DATA "/../../docs/reliability.md", mebibyte);
+  std::string statuses;
+  for (const std::string_view line : splitLines(manual)) {
+    const std::vector<std::string_view> cells = splitFields(line, "|");
+    if (cells.size() == 5 && cells[3] == "No") statuses += fmt::format("{}{}", statuses.empty() ? "" : " ", cells[1]);
+  }
+  EXPECT_THAT(readFile(TEST_DATA "/../../packaging/nightjar.service", mebibyte),
+              HasSubstr("RestartPreventExitStatus=" + statuses + "\n"));
 }
 
 TEST_F(ProgramTest, AFullDiskLeavesTheOldCheckpointsWhole) {

@@ -111,6 +111,17 @@ TEST_F(SharedFileTest, NumberedFilesAreServedWheneverTheyAppear) {
   EXPECT_EQ(reported("results-0.txt") + ", " + reported("results-1.txt"), "127 LL, 607 LL");
 }
 
+TEST_F(SharedFileTest, ResultsGoWhereAnAutoPrimeNetForTrialFactoringLooks) {
+  for (const auto& [settings, name] : {std::pair{"mfaktc = True\n", "results.json.txt"},
+                                       {"mfakto = True\r\nresultsfile = tf.txt\r\n", "tf.txt"},
+                                       {"mfaktc = False\ngpuowl = True\n", "results.txt"}}) {
+    put("prime.ini", std::string("[PrimeNet]\n") + settings);
+    put("worktodo.txt", "Factor=1009,20,21\n");
+    runOnce();
+    EXPECT_EQ(reported(name), "1009 TF");
+  }
+}
+
 // The edit is of format version 1. It removes Test=127 from above Test=521, and a power cut has torn it.
 TEST_F(SharedFileTest, AStoredEditCompletesATornFile) {
   put(".worktodo.txt.edit", readFile(TEST_DATA "/work/version-1.edit", 1000));

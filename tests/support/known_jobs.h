@@ -1,6 +1,8 @@
 // A small job of each kind, with what its result must say.
 #pragma once
 
+#include <gtest/gtest.h>
+
 #include <algorithm>
 #include <nlohmann/json.hpp>
 #include <string>
@@ -8,6 +10,7 @@
 #include "base/files.h"
 #include "base/hash.h"
 #include "math/bytes.h"
+#include "support/job_folder.h"
 #include "support/reference.h"
 
 namespace nightjar {
@@ -37,5 +40,28 @@ inline KnownJob llJob() { return {"Test=2213", 2213, "res64", llRes64(2213)}; }
 // The factors are 2kp + 1 with k = 5 * 463, and k = 2^4 * 27 * 5 * 7 * 6661.
 inline KnownJob stage1Job() { return {"Pminus1=1,2,2017,-1,463,463", 2017, "factors", {"9338711"}}; }
 inline KnownJob stage2Job() { return {"Pminus1=1,2,5869,-1,27,6661", 5869, "factors", {"1182184688161"}}; }
+
+inline void assign(JobFolder& folder, const std::vector<KnownJob>& jobs) {
+  folder.options.proofPower = 3;
+  std::string lines;
+  for (const KnownJob& job : jobs) lines += job.line + "\n";
+  writeCertStart(folder.path());
+  folder.write("worktodo.txt", lines);
+}
+
+inline void expectEachResultOnce(const JobFolder& folder, const std::vector<KnownJob>& jobs) {
+  const std::vector<nlohmann::json> results = folder.results();
+  EXPECT_EQ(results.size(), jobs.size());
+  EXPECT_EQ(folder.text("worktodo.txt"), "");
+  for (const KnownJob& job : jobs) {
+    const auto result =
+        std::ranges::find_if(results, [&](const auto& each) { return each["exponent"] == job.exponent; });
+    ASSERT_NE(result, results.end()) << job.line;
+    EXPECT_EQ(result->at(job.key), job.value) << job.line;
+    if (result->at("worktype") != "PRP-3") continue;
+    const std::string proof = folder.text(fmt::format("proof/{}-3.proof", job.exponent));
+    EXPECT_EQ(result->at("proof").at("md5"), toHex(Hash::md5().add(proof).digest()));
+  }
+}
 
 }  // namespace nightjar

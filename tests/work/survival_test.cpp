@@ -17,28 +17,6 @@ namespace {
 
 std::vector<KnownJob> allJobs() { return {prpJob(), llJob(), certJob(), stage1Job(), stage2Job()}; }
 
-void assign(JobFolder& folder, const std::vector<KnownJob>& jobs) {
-  folder.options.proofPower = 3;
-  std::string lines;
-  for (const KnownJob& job : jobs) lines += job.line + "\n";
-  writeCertStart(folder.path());
-  folder.write("worktodo.txt", lines);
-}
-
-void expectEachResultOnce(const JobFolder& folder, const std::vector<KnownJob>& jobs) {
-  const std::vector<nlohmann::json> results = folder.results();
-  EXPECT_EQ(results.size(), jobs.size());
-  EXPECT_EQ(folder.text("worktodo.txt"), "");
-  for (const KnownJob& job : jobs) {
-    const auto result =
-        std::ranges::find_if(results, [&](const auto& each) { return each["exponent"] == job.exponent; });
-    ASSERT_NE(result, results.end()) << job.line;
-    EXPECT_EQ(result->at(job.key), job.value) << job.line;
-    if (result->at("worktype") != "PRP-3") continue;
-    EXPECT_EQ(result->at("proof").at("md5"), toHex(Hash::md5().add(folder.text("proof/1277-3.proof")).digest()));
-  }
-}
-
 constexpr int suddenDeath = 0;  // in place of a signal
 
 const Role worker("worker", [](const Arguments& arguments) {
