@@ -21,7 +21,12 @@ struct Pm1Table {
   std::array<std::size_t, 4> columns{0, 1, 2, 3};  // of pm1ColumnNames
 
   std::vector<std::string_view> fields(std::string_view line) const {
-    std::vector<std::string_view> all = splitFields(line, separators);
+    std::vector<std::string_view> all;
+    bool quoted = false;  // a separator between quotes belongs to its field
+    for (const std::string_view piece : splitFields(line, separators)) {
+      if (!quoted) all.push_back(piece);
+      quoted = quoted != (std::ranges::count(piece, '"') % 2 != 0);
+    }
     for (std::string_view& field : all) {
       if (field.size() >= 2 && field.starts_with('"') && field.ends_with('"'))
         field = trim(field.substr(1, field.size() - 2));
@@ -45,6 +50,7 @@ struct Pm1Table {
       if (found[i] == names.size()) return false;
     }
     columns = found;
+    separators = whole.substr(whole.find_first_of(separators), 1);
     return true;
   }
 };

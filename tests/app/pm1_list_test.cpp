@@ -31,7 +31,8 @@ TEST_F(Pm1List, FindsTheListedFactorsByEachMethodAndWithOneBuffer) {
 
 TEST_F(Pm1List, ObeysASepLineAndTheOrderOfTheHeadings) {
   for (const char* text :
-       {"sep=;\r\n29;233;4;6\r\n", "\xEF\xBB\xBF\"sep=|\"\nnote|B2|b1|Factor|exponent\na, b|6|4|233|29\n",
+       {"note,b2,b1,factor,exponent\na; b,6,4,233,29\n", "note,b2,b1,factor,exponent\n\"a, b\",6,4,233,29\n",
+        "sep=;\r\n29;233;4;6\r\n", "\xEF\xBB\xBF\"sep=|\"\nnote|B2|b1|Factor|exponent\na, b|6|4|233|29\n",
         "sep=\t\n\tfactor\texponent\tb1\tb2\n\t233\t29\t4\t6\n"}) {
     const auto cases = parsePm1List(text, "f");
     ASSERT_EQ(cases.size(), 1);
