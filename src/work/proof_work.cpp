@@ -191,9 +191,14 @@ ProofInfo publishProof(const Context& context, const Proof& proof) {
   replaceFile(staged, bytes);
 
   fs::path file = folder / proofFileName(proof);
-  if (!renameIfAbsent(staged, file)) {
-    if (readStartIfPresent(file, bytes.size() + 1) != bytes) file.replace_filename(proofFileName(proof, info.md5));
-    renameReplacing(staged, file);
+  try {
+    if (!renameIfAbsent(staged, file)) {
+      if (readStartIfPresent(file, bytes.size() + 1) != bytes) file.replace_filename(proofFileName(proof, info.md5));
+      renameReplacing(staged, file);
+    }
+  } catch (const Error&) {
+    removePath(staged);  // the next try writes it again, if there is one
+    throw;
   }
   syncFolder(folder);
   context.log("{} has its proof in {}", proof.exponent, file);

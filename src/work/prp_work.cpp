@@ -42,11 +42,13 @@ PhaseEnd runSquarings(const Context& context, u32 exponent, const std::shared_pt
 // The proof's residues do not depend on the known factors, so the line is asked for those as late as can be.
 PrpResult conclude(const Context& context, const Task& task, const PhaseEnd& test, const PointStore& points,
                    const fs::path& scratch) {
-  Proof proof{.exponent = task.exponent, .residues = makeProof(context, task.exponent, test, points, scratch)};
+  const DiskRetry retry = context.runner.diskRetry();
+  Proof proof{.exponent = task.exponent};
+  proof.residues = retry(task.exponent, [&] { return makeProof(context, task.exponent, test, points, scratch); });
   proof.knownFactors = context.knownFactorsNow(task);
   PrpResult result = judgePrp(context, task.exponent, proof.knownFactors, test.state->value("residue"), test.caution);
   result.gerbiczErrors = test.state->errors;
-  if (!proof.residues.empty()) result.proof = publishProof(context, proof);
+  if (!proof.residues.empty()) result.proof = retry(task.exponent, [&] { return publishProof(context, proof); });
   return result;
 }
 
@@ -66,14 +68,12 @@ Outcome runPrp(const Context& context, const Task& task) {
 
   // A test without its proof must be run again in full, so no trouble that may pass lets the result go without it.
   try {
-    return retry(exponent, [&] {
-      const fs::path scratch = context.temporaryFolder(exponent) / "proof-build";
-      Outcome outcome{.leftovers = joined(store->files(), context.pm1Files(exponent).keptFiles())};
-      outcome.leftovers.push_back(scratch);
-      outcome.results.push_back({exponent, test.state->words, conclude(context, task, test, points, scratch)});
-      if (!context.options.keepProofPoints) outcome.leftovers = joined(outcome.leftovers, points.files());
-      return outcome;
-    });
+    const fs::path scratch = context.temporaryFolder(exponent) / "proof-build";
+    Outcome outcome{.leftovers = joined(store->files(), context.pm1Files(exponent).keptFiles())};
+    outcome.leftovers.push_back(scratch);
+    outcome.results.push_back({exponent, test.state->words, conclude(context, task, test, points, scratch)});
+    if (!context.options.keepProofPoints) outcome.leftovers = joined(outcome.leftovers, points.files());
+    return outcome;
   } catch (const Error& error) {
     const Status status = error.status();
     if (status == Status::disk || status == Status::memory || status == Status::kernelBuild)
