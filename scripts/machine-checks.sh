@@ -67,7 +67,7 @@ StateSaveLocation=$PWD/state
 SlurmdSpoolDir=$PWD/spool
 SlurmctldPidFile=$PWD/slurmctld.pid
 SlurmdPidFile=$PWD/slurmd.pid
-NodeName=localhost NodeAddr=127.0.0.1 CPUs=6 State=UNKNOWN
+NodeName=localhost NodeAddr=127.0.0.1 CPUs=6 RealMemory=30000 State=UNKNOWN
 PartitionName=all Nodes=localhost Default=YES State=UP
 END
   munged --foreground --force --key-file="$PWD/munge/key" --socket="$PWD/munge/socket" --pid-file="$PWD/munge/pid" \
@@ -79,6 +79,8 @@ END
 }
 
 has_results() { [[ -f pool/results.txt ]] && (($(wc -l <pool/results.txt) >= $1)); }
+tasks_running() { [[ $(squeue --noheader --states=RUNNING | wc -l) == "$1" ]]; }
+restarted() { (($(grep -c ' device: ' "$1") > 1)); }
 slurm_is_idle() { [[ -z $(squeue --noheader) ]]; }
 
 # One task is requeued as by a pre-emption, one is warned of its time limit, and one is killed for good. Then the whole
@@ -89,15 +91,17 @@ slurm_trial() {
   hostname localhost
   start_slurm
   mkdir pool
-  local primes=(11213 19937 21701 23209) lines=16 i array
+  local primes=(11213 19937 21701 23209) lines=24 i array
   for ((i = 1; i <= lines; ++i)); do printf 'Test=%032X,%d\n' "$i" "${primes[i % 4]}"; done >pool/worktodo.txt
   export NIGHTJAR=$build/nightjar
   array=$(sbatch --parsable --gres=none --array=0-2 "$root/packaging/nightjar.slurm")
+  await tasks_running 3
   await has_results 2
   scontrol requeue "${array}_0"
   scancel --batch --signal=USR1 "${array}_1"
   scancel --signal=KILL --full "${array}_2"
-  await sh -c "test \$(cat slurm-${array}_[01].out | grep -c ' resumes at ') -ge 2"
+  await restarted "slurm-${array}_0.out"
+  await restarted "slurm-${array}_1.out"
   await has_results $((lines / 2))
   scancel "$array"
   await slurm_is_idle
@@ -105,6 +109,7 @@ slurm_trial() {
   sbatch --gres=none --array=7 "$root/packaging/nightjar.slurm"
   await slurm_is_idle
   [[ $(grep '"status":"P"' pool/results.txt | grep -o '"aid":"[^"]*"' | sort -u | wc -l) == "$lines" ]]
+  grep -q ' resumes at ' slurm-*_7.out
   [[ $(wc -l <pool/results.txt) == "$lines" && -z $(cat pool/worktodo.txt instances/*/worktodo.txt) ]]
 }
 
@@ -113,5 +118,6 @@ check_slurm() (
   install_packages slurmctld slurmd slurm-client munge iproute2
   begin_trial slurm
   unshare --net --uts --pid --fork --kill-child --mount-proc bash -euo pipefail -c \
-    "$(declare -p root build; declare -f say await start_slurm has_results slurm_is_idle slurm_trial); slurm_trial"
+    "$(declare -p root build; declare -f say await start_slurm has_results tasks_running restarted \
+      slurm_is_idle slurm_trial); slurm_trial"
 )

@@ -35,7 +35,12 @@ void logVerdict(Log& log, const Result& result) {
 }  // namespace
 
 Crew::Crew(const Machine& machine, u32 position, WorkQueue& queue, const Stop& stop, Shift& shift)
-    : machine_(machine), card_(machine.cards.at(position)), position_(position), queue_(queue), shift_(shift), stop_(&stop) {
+    : machine_(machine),
+      card_(machine.cards.at(position)),
+      position_(position),
+      queue_(queue),
+      shift_(shift),
+      stop_(&stop) {
   while (workers_.size() < machine.options.workers.value_or(mostAutomaticWorkers)) {
     workers_.push_back(std::make_unique<Worker>(WorkerSetting{machine, card_, queue, stop_, gate_}));
   }
@@ -74,10 +79,11 @@ double Crew::load() const {
 bool Crew::startNext(const std::function<bool(const Task&)>& wants) {
   constexpr double rounding = 0.001;
   if (failure_ || load() > 1 - rounding || pending_.size() >= mostPending) return false;
-  Taker taker{.card = position_,
-              .cards = static_cast<u32>(machine_.cards.size()),
-              .hasRoomFor = [&](const Task& task) { return load() + 1.0 / knownSharing(task).value_or(1) < 1 + rounding; },
-              .wants = wants};
+  Taker taker{
+      .card = position_,
+      .cards = static_cast<u32>(machine_.cards.size()),
+      .hasRoomFor = [&](const Task& task) { return load() + 1.0 / knownSharing(task).value_or(1) < 1 + rounding; },
+      .wants = wants};
   for (const Pending& job : pending_) taker.awaited.push_back(job.task.exponent);
   const std::optional<Task> task = queue_.take(taker);
   if (task) start(*task);
@@ -85,12 +91,11 @@ bool Crew::startNext(const std::function<bool(const Task&)>& wants) {
 }
 
 void Crew::start(const Task& task) {
-  const auto worker = std::ranges::find_if(workers_, [&](const auto& each) {
-    return std::ranges::count(running_, each.get(), &Running::worker) == 0;
-  });
+  const auto worker = std::ranges::find_if(
+      workers_, [&](const auto& each) { return std::ranges::count(running_, each.get(), &Running::worker) == 0; });
   const std::optional<u32> sharing = knownSharing(task);
   const auto alike = [&](const Task& other) { return onlySquares(other) && sizeClassOf(other) == sizeClassOf(task); };
-  const u32 alikeWaiting = sharing ? 0 : queue_.countWaiting(alike, 100);
+  const u32 alikeWaiting = sharing ? 0 : queue_.countWaiting(alike, 1000);
   if (std::ranges::count(shift_.begun, task) == 0) shift_.begun.push_back(task);
 
   Running& job = running_.emplace_back();
@@ -126,17 +131,22 @@ u32 Crew::measure(const Task& task, u32 alikeWaiting) {
   if (machine_.options.iterations != 0) operations = std::min(operations, machine_.options.iterations);
   const Estimate estimate = session(0).engines->estimate(task.exponent, Prp::needs(task.exponent), {});
   const double seconds = static_cast<double>(operations) * estimate.secondsPerSquaring * (1 + alikeWaiting);
-  if (estimate.words == 0 || seconds < secondsThatRepayMeasuring) return 1;
+  const auto remember = [&](u32 workers) {
+    const std::scoped_lock lock(measuredMutex_);
+    return measured_[sizeClassOf(task)] = workers;
+  };
+  if (estimate.words == 0) return remember(1);  // it runs on the CPU
+  if (seconds < secondsThatRepayMeasuring) return 1;
 
   const auto wereOpen = static_cast<u32>(std::ranges::count_if(workers_, &Worker::isOpen));
   const Sharing sharing = measureSharing(session, task.exponent, operations, stop_);
   for (u32 n = std::max(wereOpen, sharing.workers); n < workers_.size(); ++n) workers_[n]->close();
   if (sharing.workers > 1) {
-    workers_.front()->log()("{} tests of this size run at once: {:.1f} us an iteration for the card, against {:.1f} for one",
-                            sharing.workers, 1e6 * sharing.seconds, 1e6 * sharing.secondsAlone);
+    workers_.front()->log()(
+        "{} tests of this size run at once: {:.1f} us an iteration for the card, against {:.1f} for one",
+        sharing.workers, 1e6 * sharing.seconds, 1e6 * sharing.secondsAlone);
   }
-  const std::scoped_lock lock(measuredMutex_);
-  return measured_[sizeClassOf(task)] = sharing.workers;
+  return remember(sharing.workers);
 }
 
 void Crew::collect() {
@@ -145,7 +155,8 @@ void Crew::collect() {
     errors_ += job.worker->status().errors;
     settle(job.task, job.oneOf > 1, [&] {
       pending_.push_back({job.task, job.worker, job.outcome.get()});
-      if (job.task.kind == Task::Kind::factor) lastFactoring_ = {gigahertzDaysOf(job.task), job.age.seconds(), job.oneOf};
+      if (job.task.kind == Task::Kind::factor)
+        lastFactoring_ = {gigahertzDaysOf(job.task), job.age.seconds(), job.oneOf};
     });
     return true;
   });
@@ -209,7 +220,8 @@ void Crew::drop(const Error& error) {
   failure_ = error;
   shift_.status = error.status();
   stop_.request();
-  if (machine_.cards.size() > 1) machine_.log("device {} is dropped, and leaves its work to the others: {}", card_.index, error.what());
+  if (machine_.cards.size() > 1)
+    machine_.log("device {} is dropped, and leaves its work to the others: {}", card_.index, error.what());
 }
 
 CardStatus Crew::status() const {
@@ -224,7 +236,8 @@ CardStatus Crew::status() const {
     card.errors += added.errors;
   }
   for (const Pending& job : pending_) {
-    card.jobs.push_back({.line = formatWorkLine(job.task), .text = fmt::format("{} GCD on the CPU", job.task.exponent), .oneOf = 0});
+    card.jobs.push_back(
+        {.line = formatWorkLine(job.task), .text = fmt::format("{} GCD on the CPU", job.task.exponent), .oneOf = 0});
   }
   return card;
 }

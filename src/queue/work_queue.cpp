@@ -96,12 +96,12 @@ class WorkQueue::State {
   u32 countWaiting(const std::function<bool(const Task&)>& counts, u32 most) {
     std::set<u32> exponents;
     for (const FileSet& files : settings_.only ? std::vector<FileSet>() : folder_.fileSetsAndPool()) {
-      folder_.workFile(files.work).lines().first([&](const Task& task) {
+      folder_.workFile(files.work).lines().first([&, seen = 0U](const Task& task) mutable {
         if (!out_.contains(task.exponent) && counts(task)) exponents.insert(task.exponent);
-        return exponents.size() >= most;
+        return ++seen >= most;
       });
     }
-    return std::min(static_cast<u32>(exponents.size()), most);
+    return static_cast<u32>(exponents.size());
   }
 
   void prepare(const Task& task) { moveReportedAside(folder_, task, log_); }

@@ -61,7 +61,7 @@ class WorkQueue {
   // skipped, until it is given back in one of the four ways below. So is a CERT whose start file is missing.
   std::optional<Task> take(const Taker& taker = {});
 
-  // How many more lines of that sort could start now, counting no further than `most`.
+  // How many more lines of that sort could start now, among the first `most` of each file.
   u32 countWaiting(const std::function<bool(const Task&)>& counts, u32 most);
 
   // Call this before a task starts. It clears away what an earlier, reported run of the same work has kept.
