@@ -10,7 +10,7 @@ TEST_F(LineChoiceTest, AFactorCancelsTheTestsOfTheWholeNumberOnly) {
   put("pool/worktodo.txt", "DoubleCheck=10039\n");
   put("worktodo.txt", "Pfactor=10039\nPRP=1,2,10039,-1,50,0 # mine\r\nPRP=1,2,11,-1\nTest=10039");
   WorkQueue queue({.files = {*this / "", "pool"}}, log);
-  queue.finish(next(queue), {{{10039, 0, Pm1Result{.b1 = 100, .factors = {45613381103}}}}});
+  queue.finish(next(queue), {{{10039, 0, Pm1Result{.b1 = 100, .factors = {45613381103_mpz}}}}});
   EXPECT_EQ(get("worktodo.txt"),
             "# M10039 has the factor 45613381103: PRP=1,2,10039,-1,50,0 # mine\r\nPRP=1,2,11,-1\n"
             "# M10039 has the factor 45613381103: Test=10039\r\n");
