@@ -8,6 +8,10 @@
 
 namespace nightjar {
 
+class BatchEngine;
+struct BatchEstimate;
+struct BatchNeeds;
+
 struct Needs {
   u32 registers = 1;
   u32 spectra = 0;
@@ -39,6 +43,10 @@ class EngineSource {
 
   // The engine has passed a known-answer test. Throws an Error with Status::memory if the needs do not fit.
   virtual std::unique_ptr<Engine> create(u32 exponent, const Needs& needs, const Caution& caution) = 0;
+
+  // The same for batches; see engine/batch_engine.h.
+  virtual BatchEstimate estimateBatch(u32 exponent, const BatchNeeds& needs, const Caution& caution) = 0;
+  virtual std::unique_ptr<BatchEngine> createBatch(u32 exponent, const BatchNeeds& needs, const Caution& caution) = 0;
 
   // These two are for all work on the source's device, whether it has engines or not.
 

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "base/error.h"
+#include "engine/gmp_batch_engine.h"
 #include "math/mersenne.h"
 
 namespace nightjar {
@@ -53,6 +54,19 @@ std::unique_ptr<Engine> GmpEngineSource::create(u32 exponent, const Needs& needs
     throw Error(Status::memory, "M{} needs {} bytes of memory and {} are allowed", exponent, bytes, availableBytes_);
   }
   return std::make_unique<GmpEngine>(exponent, needs);
+}
+
+BatchEstimate GmpEngineSource::estimateBatch(u32 exponent, const BatchNeeds& needs, const Caution& caution) {
+  const Estimate lane = GmpEngineSource::estimate(exponent, {.registers = needs.registers}, caution);
+  return {.mostLanes = availableBytes_ / lane.bytes, .secondsPerProduct = lane.secondsPerSquaring};
+}
+
+std::unique_ptr<BatchEngine> GmpEngineSource::createBatch(u32 exponent, const BatchNeeds& needs,
+                                                          const Caution& caution) {
+  if (needs.lanes > estimateBatch(exponent, needs, caution).mostLanes)
+    throw Error(Status::memory, "{} lanes of M{} need more than the {} bytes allowed", needs.lanes, exponent,
+                availableBytes_);
+  return std::make_unique<GmpBatchEngine>(exponent, needs);
 }
 
 }  // namespace nightjar

@@ -41,6 +41,8 @@ class GmpEngineSource : public EngineSource {
 
   Estimate estimate(u32 exponent, const Needs& needs, const Caution& caution) override;
   std::unique_ptr<Engine> create(u32 exponent, const Needs& needs, const Caution& caution) override;
+  BatchEstimate estimateBatch(u32 exponent, const BatchNeeds& needs, const Caution& caution) override;
+  std::unique_ptr<BatchEngine> createBatch(u32 exponent, const BatchNeeds& needs, const Caution& caution) override;
 
  private:
   u64 availableBytes_;

@@ -1,5 +1,6 @@
 #include "engine/known_answer.h"
 
+#include "engine/batch_engine.h"
 #include "math/mersenne.h"
 
 // GMP would need seconds for one full-size product. So the operands are sized for the last product to just fill the
@@ -45,6 +46,34 @@ KnownAnswer checkKnownAnswer(Engine& engine, const Needs& needs) {
   const bool right = result % prime == expected % prime;
   engine.square(x, 8);
   return {right, engine.health()};
+}
+
+KnownAnswer checkKnownAnswer(BatchEngine& engine) {
+  const u32 exponent = engine.exponent();
+  const u32 shift = exponent / 8 * 7;
+  const mpz_class prime = mersenne(61);
+  const Reg a{0}, b{1}, c{2};
+
+  gmp_randclass random(gmp_randinit_default);
+  const mpz_class base = random.get_z_bits((exponent - 8) / 4);
+  std::vector<mpz_class> first, second, expected;
+  for (u32 lane = 0; lane < engine.lanes(); ++lane) {
+    const mpz_class x = base / (lane + 1);
+    const mpz_class y = x / 3;
+    first.push_back(reduce(x << shift, exponent));
+    second.push_back(reduce(y << shift, exponent));
+    const mpz_class u = x % prime, v = y % prime;
+    expected.push_back(powerModulo((u + v) * (u - v) + u * v, 2, prime));
+  }
+  engine.write(a, first);
+  engine.write(b, second);
+  engine.run(std::vector<Product>{{c, a + b, a - b}, {a, a, b}, {b, c + a, c + a}});
+
+  const u32 back = exponent - static_cast<u32>(u64{4} * shift % exponent);
+  std::vector<mpz_class> found = engine.read(b);
+  for (mpz_class& value : found) value = reduce(value << back, exponent) % prime;
+  engine.run(std::vector<Product>{{a, b, b}, {c, a, b}, {b, a + c, a + c}, {a, b - c, b + a}, {c, a - b, a - b}});
+  return {found == expected, engine.health()};
 }
 
 }  // namespace nightjar

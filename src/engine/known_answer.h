@@ -15,4 +15,7 @@ struct KnownAnswer {
 // Overwrites the first register and the first two spectra, if the engine was given any.
 KnownAnswer checkKnownAnswer(Engine& engine, const Needs& needs);
 
+// Overwrites the first three registers. Every lane gets other numbers.
+KnownAnswer checkKnownAnswer(BatchEngine& engine);
+
 }  // namespace nightjar

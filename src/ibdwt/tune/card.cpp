@@ -1,5 +1,6 @@
 #include "ibdwt/tune/card.h"
 
+#include "engine/batch_engine.h"
 #include "ibdwt/tune/probe.h"
 
 namespace nightjar {
@@ -61,6 +62,16 @@ std::unique_ptr<Engine> Card::create(u32 exponent, const Needs& needs, const Cau
   constexpr double mostBitsPerCoreSecond = 2e10;
   admit(static_cast<double>(needs.operations) * exponent / mostBitsPerCoreSecond / device_.capabilities().computeUnits);
   return onWorkingRoute([&] { return engines_->create(exponent, needs, caution); });
+}
+
+BatchEstimate Card::estimateBatch(u32 exponent, const BatchNeeds& needs, const Caution& caution) {
+  if (exponent < smallestBatchExponent) return gmp_.estimateBatch(exponent, needs, caution);
+  return onWorkingRoute([&] { return engines_->estimateBatch(exponent, needs, caution); });
+}
+
+std::unique_ptr<BatchEngine> Card::createBatch(u32 exponent, const BatchNeeds& needs, const Caution& caution) {
+  if (exponent < smallestBatchExponent) return gmp_.createBatch(exponent, needs, caution);
+  return onWorkingRoute([&] { return engines_->createBatch(exponent, needs, caution); });
 }
 
 void Card::limitMemory(u64 bytes) {

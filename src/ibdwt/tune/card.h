@@ -22,6 +22,7 @@ struct CardOptions {
 class Card : public EngineSource {
  public:
   static constexpr u32 smallestExponent = 10000;  // below it GMP does the work
+  static constexpr u32 smallestBatchExponent = 1000;
 
   // Opens the device and logs its name. Measures a GPU's rates unless they are remembered.
   Card(FoundDevice found, CardOptions options, Log& log, const Stop& stop);
@@ -31,6 +32,8 @@ class Card : public EngineSource {
 
   Estimate estimate(u32 exponent, const Needs& needs, const Caution& caution) override;
   std::unique_ptr<Engine> create(u32 exponent, const Needs& needs, const Caution& caution) override;
+  BatchEstimate estimateBatch(u32 exponent, const BatchNeeds& needs, const Caution& caution) override;
+  std::unique_ptr<BatchEngine> createBatch(u32 exponent, const BatchNeeds& needs, const Caution& caution) override;
   void admit(double seconds) override;
   bool fallBack(const Error& failure) override;
 

@@ -5,6 +5,8 @@
 
 namespace nightjar {
 
+struct BatchOffer;
+
 // Runs `timing` while nothing else of this process uses the card.
 using RunAlone = std::function<void(const std::function<void()>& timing)>;
 
@@ -16,6 +18,8 @@ class GpuEngineSource : public EngineSource {
   // These throw an Error with Status::kernelBuild or Status::hardware once no rung is left, or the device is lost.
   Estimate estimate(u32 exponent, const Needs& needs, const Caution& caution) override;
   std::unique_ptr<Engine> create(u32 exponent, const Needs& needs, const Caution& caution) override;
+  BatchEstimate estimateBatch(u32 exponent, const BatchNeeds& needs, const Caution& caution) override;
+  std::unique_ptr<BatchEngine> createBatch(u32 exponent, const BatchNeeds& needs, const Caution& caution) override;
 
   // The long search of -tune. Logs the winner; throws Stopped, or an Error with Status::failed if there is none.
   void tune(u32 exponent);
@@ -25,6 +29,7 @@ class GpuEngineSource : public EngineSource {
 
  private:
   std::vector<Rung> rungs(const Demand& demand, const Needs& needs, const Caution& caution, bool required = true);
+  std::vector<BatchOffer> batchOffers(u32 exponent, const BatchNeeds& needs, const Caution& caution);  // best first
   void tuneIfRepaid(const Demand& demand, double jobSeconds);
   Trial build(const Rung& rung, const Demand& demand, const Needs& needs);
 

@@ -1,0 +1,44 @@
+// The batches of a GpuEngineSource: it goes down the engines' offers until one passes its test.
+#include "engine/batch_engine.h"
+#include "engine/known_answer.h"
+#include "ibdwt/tune/gpu_source.h"
+
+namespace nightjar {
+
+std::vector<BatchOffer> GpuEngineSource::batchOffers(u32 exponent, const BatchNeeds& /*needs*/,
+                                                     const Caution& /*caution*/) {
+  std::vector<BatchOffer> offers;
+  if (offers.empty()) throw Error(Status::usage, "no transform for batches of M{} suits this device", exponent);
+  return offers;
+}
+
+BatchEstimate GpuEngineSource::estimateBatch(u32 exponent, const BatchNeeds& needs, const Caution& caution) {
+  return batchOffers(exponent, needs, caution).front().estimate;
+}
+
+std::unique_ptr<BatchEngine> GpuEngineSource::createBatch(u32 exponent, const BatchNeeds& needs,
+                                                          const Caution& caution) {
+  std::optional<Error> failure;
+  for (const BatchOffer& offer : batchOffers(exponent, needs, caution)) {
+    if (needs.lanes > offer.estimate.mostLanes) {
+      throw Error(Status::memory, "a batch of {} for M{} does not fit the {} MiB of device memory left; see -maxAlloc",
+                  needs.lanes, exponent, bench_.device.availableBytes() / mebibyte);
+    }
+    if (failure) bench_.log("M{}: {}; next is {}", exponent, failure->what(), offer.name);
+    if (failure && bench_.stop.requested()) throw Stopped{};
+    try {
+      std::unique_ptr<BatchEngine> engine = offer.create();
+      if (!checkKnownAnswer(*engine).passed()) throw Error(Status::hardware, "its known-answer test went wrong");
+      lastRung_ = offer.name;
+      if (bench_.verbose) bench_.log("M{} takes {}", exponent, lastRung_);
+      return engine;
+    } catch (const Error& error) {
+      const bool ofThePlan = error.status() == Status::kernelBuild || error.status() == Status::hardware;
+      if (!ofThePlan || dynamic_cast<const Hung*>(&error) != nullptr) throw;
+      failure = Error(error.status(), "{} failed: {}", offer.name, error.what());
+    }
+  }
+  throw Error(failure->status(), "no plan works for batches of M{}; the last, {}", exponent, failure->what());
+}
+
+}  // namespace nightjar
