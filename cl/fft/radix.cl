@@ -1,13 +1,14 @@
 // DFTs of the values in one thread's registers. The radix is a constant wherever these are inlined, so every index
-// below is too, and reordering costs nothing. Inputs must be tidy, and outputs are not.
+// below is too, and reordering costs nothing. Inputs must be reduced, and outputs are loose.
 #define MAX_RADIX 48
 
 DEVICE int reverseBits(int i, int radix) { return (i % 2 * 8 + i / 2 % 2 * 4 + i / 4 % 2 * 2 + i / 8) / (16 / radix); }
 
-// Two levels need no tidying, and the third only where no root does it.
+// Each level doubles the units, except that a product with a root leaves one or two. A field reduces only where the
+// sum would have more units than it can hold.
 DEVICE void butterflyOfLevel(Elem* a, Elem* b, int level, int sixteenths) {
-  if (level > 1 && sixteenths % 4 == 0) *b = tidy(*b);
-  if (level > 2) *a = tidy(*a);
+  if (level > 1 && sixteenths % 4 == 0) *b = reduceUnless(2 << level, *b);
+  if (level > 2) *a = reduceUnless(sixteenths % 2 ? 7 : 9, *a);
   butterfly(a, b, sixteenths);
 }
 
@@ -23,20 +24,13 @@ DEVICE void dftPowerOfTwo(Elem* v, int radix) {
   EACH(i, radix) v[i] = u[i];
 }
 
-DEVICE void dftInPlace(Elem* v, int radix) {
+DEVICE void dftPrimePower(Elem* v, int radix) {
   if (radix % 2 == 0) {
     dftPowerOfTwo(v, radix);
   } else if (radix > 1) {
     dftOdd(v, radix);
   }
 }
-
-#if CALLS_DFTS
-DEVICE void callDft(Elem* v, int radix);  // calls.cl
-#define dftPrimePower callDft
-#else
-#define dftPrimePower dftInPlace
-#endif
 
 // The radix is a prime power or a product of two, whose DFTs need no twiddles between them (Good and Thomas).
 DEVICE void dft(Elem* v, int radix) {
@@ -48,7 +42,7 @@ DEVICE void dft(Elem* v, int radix) {
   }
   Elem out[MAX_RADIX];
   EACH(i, a) {
-    EACH(j, b) out[b * i + j] = b > 1 ? tidy(grid[a * j + i]) : grid[a * j + i];
+    EACH(j, b) out[b * i + j] = b > 1 ? reduceUnless(radix, grid[a * j + i]) : grid[a * j + i];
     dftPrimePower(out + b * i, b);
   }
   EACH(k, radix) v[k] = out[b * (k % a) + k % b];

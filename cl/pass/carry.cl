@@ -14,7 +14,8 @@ typedef struct {
   Digit digit[RUN];
 } Run;
 
-// A word's fraction (see the ring's weights) is in units of 2^-31, rounded up so that sums wrap just when they should.
+// A word's fraction (see weights/fp64_words.cl) is in units of 2^-31, rounded up so that sums wrap just when they
+// should.
 typedef struct ALIGNED(16) {
   Weight weight;
   uint fraction;
@@ -31,10 +32,19 @@ typedef struct {
   Multiplier times;
   uint minusTile, minusRow, minusWord;  // where to subtract; no tile matches if there is nothing
   uint zero;                            // which the compiler cannot know
-  Carry minus;
+  Carry subtrahend;
 } Affine;
 
-// A word whose fraction wraps starts one bit sooner.
+// The host writes these three, and the prelude says how it lays them out.
+STATIC_ASSERT(sizeof(Position) == SIZE_Position && LIES_AT(Position, fraction, AT_Position_fraction));
+STATIC_ASSERT(sizeof(Steps) == SIZE_Steps && LIES_AT(Steps, start, AT_Steps_start));
+STATIC_ASSERT(sizeof(Affine) == SIZE_Affine && LIES_AT(Affine, minusTile, AT_Affine_minusTile) &&
+              LIES_AT(Affine, minusRow, AT_Affine_minusRow) && LIES_AT(Affine, minusWord, AT_Affine_minusWord) &&
+              LIES_AT(Affine, zero, AT_Affine_zero) && LIES_AT(Affine, subtrahend, AT_Affine_subtrahend));
+
+// Word j starts at bit ceil(j p / n), and its fraction is what that ceiling adds. The table has the start of word e of
+// run d as if the thread's first word were word 0. Where the two fractions add up to 1 or more, the two ceilings have
+// added a whole bit too much, and the word starts one bit sooner than the table says.
 DEVICE Unit unitAt(Position first, const Steps* steps, int d, int e) {
   return unitOf(steps->start[d][e], first.fraction);
 }
@@ -68,7 +78,7 @@ DEVICE void subtractBit(Run* runs, uint tile, Affine affine) {
   if (tile != affine.minusTile) return;
   EACH(d, INNER_RADIX) {
     EACH(e, RUN) {
-      if (afresh(rowOf(d)) == affine.minusRow && e == affine.minusWord) runs[d].digit[e] -= affine.minus;
+      if (opaque(rowOf(d)) == affine.minusRow && e == affine.minusWord) runs[d].digit[e] -= affine.subtrahend;
     }
   }
 }

@@ -1,32 +1,34 @@
 // The column pass: finish the inverse transform of a tile, carry, and start the next forward transform.
 //
 // `carryColumns` does all of it, and takes its carries from a group of the same launch, which OpenCL does not promise
-// to be possible. `leave`, `settle` and `enter` do the same in three launches, bit for bit and within the standard.
-// They are also how a residue gets into and out of the transform.
+// to be possible. `toWords`, `applyCarries` and `fromWords` do the same in three launches, bit for bit and within the
+// standard. They are also how a residue gets into and out of the transform.
 //
-// From the prelude: WANTED, with a bit for each of the two ways. The other kernels are left empty.
+// From the prelude: a WANT_ flag for each kernel. Those that are not wanted are left empty.
 typedef struct {
   uint roundoff;
   uint stalled;
-} Trouble;
+} HealthFlags;
+
+STATIC_ASSERT(sizeof(HealthFlags) == SIZE_HealthFlags && LIES_AT(HealthFlags, stalled, AT_HealthFlags_stalled));
 
 KERNEL(GROUP_SIZE)
 carryColumns(GLOBAL Elem* data, const GLOBAL Factor* RESTRICT twiddles, const GLOBAL Lanes* RESTRICT lanes,
-             const GLOBAL Position* RESTRICT positions, const Steps steps, const Affine affine, GLOBAL Trouble* trouble,
-             GLOBAL uint* boxes, GLOBAL uint* receipts, GLOBAL uint* tickets) {
-  LOCAL_ARRAY(Part, shared, COLUMN_PARTS);
-  if (!(WANTED & 1)) return;
-  const Group group = startGroup(shared, data, twiddles, lanes);
-  const uint ticket = drawTicket(tickets, (LOCAL uint*)(group.twiddles + TWIDDLES));
+             const GLOBAL Position* RESTRICT positions, const Steps steps, const Affine affine,
+             GLOBAL HealthFlags* health, GLOBAL uint* boxes, GLOBAL uint* receipts, GLOBAL uint* tickets) {
+  LOCAL_ARRAY(Slice, shared, LOCAL_BYTES / sizeof(Slice));
+  if (!WANT_carryColumns) return;
+  const Group group = startGroup(shared, twiddles, lanes);
+  const uint ticket = drawTicket(tickets, spareNumber(group));
   const uint tile = tileOf(ticket);
   awaitEarlierKernels();
 
   Elem v[VALUES];
-  inverseOuterAndMid(v, group, tile, false);
-  Position first = firstPosition(positions + afresh(0), tile);
-  const Mail mail = openMail(boxes, receipts, &trouble->stalled, ticket);
+  loadAndInverse(v, group, data, tile, false);
+  Position first = firstPosition(positions + opaque(0), tile);
+  const Mail mail = openMail(boxes, receipts, &health->stalled, ticket);
   const bool clear = boxesAreFree(mail);
-  const uint seen = trouble->roundoff;  // may be out of date: it only spares nearly every thread the atomic
+  const uint seen = health->roundoff;  // may be out of date: it only spares nearly every thread the atomic
   inverseInner(v, group);
   if (startsChain(ticket)) acknowledge(mail);
 
@@ -40,12 +42,12 @@ carryColumns(GLOBAL Elem* data, const GLOBAL Factor* RESTRICT twiddles, const GL
       // Two runs at a time: left free, the compiler starts so many that it runs out of registers.
       if (d % 2) first.fraction = maskAndSet(outbox.letters[d], affine.zero, first.fraction);
     }
-    if (reported(roundoff) > seen) atomic_max(&trouble->roundoff, reported(roundoff));
+    if (reported(roundoff) > seen) atomic_max(&health->roundoff, reported(roundoff));
     if (MAY_LEAVE_EARLY && startsChain(ticket)) return;
     subtractBit(runs, tile, affine);
 
     // The columns that no carry reaches go first, which gives the sender time.
-    first.fraction = afresh(first.fraction);
+    first.fraction = opaque(first.fraction);
     EACH(column, COLUMNS) {
       if (2 * column > SPREAD) forwardInner(v, runs, column, first, &steps);
     }
@@ -58,25 +60,25 @@ carryColumns(GLOBAL Elem* data, const GLOBAL Factor* RESTRICT twiddles, const GL
   } else if (MAY_LEAVE_EARLY && startsChain(ticket)) {
     return;
   }
-  leaveInner(v, group);
+  exchangeOutOfInner(v, group);
   if (!startsChain(ticket)) acknowledge(mail);
-  forwardMidAndOuter(v, group, tile, !startsChain(ticket));
+  forwardAndStore(v, group, data, tile, !startsChain(ticket));
 }
 
 KERNEL(GROUP_SIZE)
-leave(GLOBAL Elem* data, const GLOBAL Factor* RESTRICT twiddles, const GLOBAL Lanes* RESTRICT lanes,
-      const GLOBAL Position* RESTRICT positions, const Steps steps, const Affine affine, GLOBAL Trouble* trouble,
-      GLOBAL StoredRun* words, GLOBAL i64* allCarries) {
-  LOCAL_ARRAY(Part, shared, COLUMN_PARTS);
-  if (!(WANTED & 2)) return;
-  const Group group = startGroup(shared, data, twiddles, lanes);
-  LOCAL uint* const roundoff = (LOCAL uint*)(group.twiddles + TWIDDLES);
+toWords(GLOBAL Elem* data, const GLOBAL Factor* RESTRICT twiddles, const GLOBAL Lanes* RESTRICT lanes,
+        const GLOBAL Position* RESTRICT positions, const Steps steps, const Affine affine, GLOBAL HealthFlags* health,
+        GLOBAL StoredRun* words, GLOBAL i64* allCarries) {
+  LOCAL_ARRAY(Slice, shared, LOCAL_BYTES / sizeof(Slice));
+  if (!WANT_toWords) return;
+  const Group group = startGroup(shared, twiddles, lanes);
+  LOCAL uint* const roundoff = spareNumber(group);
   if (threadIndex() == 0) *roundoff = 0;
   const uint tile = groupIndex();
   awaitEarlierKernels();
   Elem v[VALUES];
-  inverseOuterAndMid(v, group, tile, true);
-  const Position first = firstPosition(positions + afresh(0), tile);
+  loadAndInverse(v, group, data, tile, true);
+  const Position first = firstPosition(positions + opaque(0), tile);
   inverseInner(v, group);
   if (takesPart(INNER)) {
     Run runs[INNER_RADIX];
@@ -90,12 +92,13 @@ leave(GLOBAL Elem* data, const GLOBAL Factor* RESTRICT twiddles, const GLOBAL La
     EACH(d, INNER_RADIX) storeRun(words + tile * HEIGHT, runs, d, first, &steps);
   }
   syncGroup();
-  if (threadIndex() == 0) atomic_max(&trouble->roundoff, *roundoff);
+  if (threadIndex() == 0) atomic_max(&health->roundoff, *roundoff);
 }
 
 KERNEL(GROUP_SIZE)
-settle(const GLOBAL Position* RESTRICT positions, const Steps steps, GLOBAL StoredRun* words,
-       const GLOBAL i64* allCarries) {
+applyCarries(const GLOBAL Position* RESTRICT positions, const Steps steps, GLOBAL StoredRun* words,
+             const GLOBAL i64* allCarries) {
+  if (!WANT_applyCarries) return;
   const uint tile = groupIndex();
   awaitEarlierKernels();
   if (!takesPart(INNER)) return;
@@ -109,11 +112,11 @@ settle(const GLOBAL Position* RESTRICT positions, const Steps steps, GLOBAL Stor
 }
 
 KERNEL(GROUP_SIZE)
-enter(GLOBAL Elem* data, const GLOBAL Factor* RESTRICT twiddles, const GLOBAL Lanes* RESTRICT lanes,
-      const GLOBAL Position* RESTRICT positions, const Steps steps, const GLOBAL StoredRun* words) {
-  LOCAL_ARRAY(Part, shared, COLUMN_PARTS);
-  if (!(WANTED & 2)) return;
-  const Group group = startGroup(shared, data, twiddles, lanes);
+fromWords(GLOBAL Elem* data, const GLOBAL Factor* RESTRICT twiddles, const GLOBAL Lanes* RESTRICT lanes,
+          const GLOBAL Position* RESTRICT positions, const Steps steps, const GLOBAL StoredRun* words) {
+  LOCAL_ARRAY(Slice, shared, LOCAL_BYTES / sizeof(Slice));
+  if (!WANT_fromWords) return;
+  const Group group = startGroup(shared, twiddles, lanes);
   awaitCopies();
   syncGroup();
   const uint tile = groupIndex();
@@ -125,6 +128,6 @@ enter(GLOBAL Elem* data, const GLOBAL Factor* RESTRICT twiddles, const GLOBAL La
     EACH(d, INNER_RADIX) loadRun(runs, words + tile * HEIGHT, d, first, &steps);
     EACH(column, COLUMNS) forwardInner(v, runs, column, first, &steps);
   }
-  leaveInner(v, group);
-  forwardMidAndOuter(v, group, tile, true);
+  exchangeOutOfInner(v, group);
+  forwardAndStore(v, group, data, tile, true);
 }

@@ -1,4 +1,4 @@
-// Where the matrix of the transform lies in memory. Both passes work on it in place.
+// Where the matrix of the transform lies in memory. Both passes work on it in place, and every plane is alike.
 //
 // The column pass stores the row of frequency k beside the conjugate of row -k, as the two sides of a pair. A piece
 // holds COLUMNS columns of both sides, which is what a column group and a row group have in common; a middle pass may
@@ -13,20 +13,20 @@ DEVICE uint place(uint pair, uint side, uint column) {
 }
 
 // Point d of a butterfly. The first points are those that the next pass reads first, so they are the ones kept.
-DEVICE void storeData(GLOBAL Elem* first, size_t stride, Elem value, int d, int radix) {
-  storeOnce(first, d * stride, value, KEEP < 16, 16 * d + 8 <= KEEP * radix);
+DEVICE void storeData(GLOBAL Elem* data, uint first, size_t stride, Elem value, int d, int radix) {
+  storeOnce(data, first, d * stride, value, KEEP < 16, 16 * d + 8 <= KEEP * radix);
 }
 
 // Twiddles are copied to local memory, because the data that stream through L1 would evict them from there. `aligned`
 // says that both tables start on 16 bytes.
 DEVICE void stageTable(LOCAL Factor* to, const GLOBAL Factor* from, int count, bool aligned) {
-  const int twins = aligned || PARTS == 2 ? count * PARTS / 2 : 0, parts = count * PARTS;
+  const int twins = aligned || SLICES == 2 ? count * SLICES / 2 : 0, slices = count * SLICES;
   EACH(i, (twins + GROUP_SIZE - 1) / GROUP_SIZE) {
     const uint at = i * GROUP_SIZE + threadIndex();
     if (at < twins) copyTwinLater((LOCAL Twin*)to + at, (const GLOBAL Twin*)from + at, true);
   }
-  EACH(i, (parts - 2 * twins + GROUP_SIZE - 1) / GROUP_SIZE) {
+  EACH(i, (slices - 2 * twins + GROUP_SIZE - 1) / GROUP_SIZE) {
     const uint at = 2 * twins + i * GROUP_SIZE + threadIndex();
-    if (at < parts) copyPartLater((LOCAL Part*)to + at, (const GLOBAL Part*)from + at);
+    if (at < slices) copySliceLater((LOCAL Slice*)to + at, (const GLOBAL Slice*)from + at);
   }
 }

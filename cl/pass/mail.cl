@@ -8,10 +8,11 @@
 // the rest in one that SHARING carries share. The low bit of every letter changes with each use of its box, so the
 // reader needs no fence or flag.
 //
-// From the prelude: CHAINS, BOXES, SHARING, and PATIENCE in polls.
+// From the prelude: CHAINS, BOXES, SHARING, the LETTERS of a thread, and PATIENCE in polls.
 #define TICKETS (TILES + CHAINS)
-#define LETTERS (INNER_RADIX + (INNER_RADIX + SHARING - 1) / SHARING)
 #define HIGH_BITS (31 / SHARING)
+
+STATIC_ASSERT((LETTERS - INNER_RADIX) * SHARING >= INNER_RADIX);
 
 typedef struct {
   volatile GLOBAL uint* boxes;
@@ -81,7 +82,7 @@ typedef struct {
 // because with a branch in `send` the compiler would hold all carries at once.
 DEVICE void awaitBoxes(Mail mail, bool clear, Outbox* out) {
   for (uint polls = 0; !clear && keepWaiting(mail, &polls);) clear = boxesAreFree(mail);
-  const uint box = afresh(endsChain(mail.ticket) ? BOXES : mail.ticket % BOXES);
+  const uint box = opaque(endsChain(mail.ticket) ? BOXES : mail.ticket % BOXES);
   out->box = lettersOf(mail, box, threadIndex());
   out->stamp = stampOf(mail, mail.ticket);
   EACH(i, LETTERS) out->letters[i] = 0;
@@ -113,15 +114,15 @@ DEVICE void receive(Mail mail, uint* letters) {
   const bool last = mail.ticket == TICKETS - 1;
   const uint sender = last ? (threadIndex() + INNER.threads - 1) % INNER.threads : threadIndex();
   volatile GLOBAL uint* const box = lettersOf(mail, (mail.ticket - CHAINS) % BOXES, sender);
-  const uint stamp = afresh(stampOf(mail, mail.ticket - CHAINS));
+  const uint stamp = opaque(stampOf(mail, mail.ticket - CHAINS));
   uint stale, polls = 0;
   do {
     stale = 0;
     EACH(i, LETTERS) letters[i] = box[i * INNER.threads];
     EACH(i, LETTERS) stale |= letters[i] ^ stamp;
-  } while (afresh(stale) % 2 && keepWaiting(mail, &polls));
+  } while (opaque(stale) % 2 && keepWaiting(mail, &polls));
 
-  if (!last || afresh(threadIndex()) != 0) return;
+  if (!last || opaque(threadIndex()) != 0) return;
   i64 above = carryIn(letters, INNER_RADIX - 1);
   EACH(d, INNER_RADIX) {
     const i64 own = carryIn(letters, d);

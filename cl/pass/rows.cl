@@ -1,14 +1,17 @@
-// The row pass: transform rows k and -k, multiply, and transform back.
+// The row pass: transform rows k and -k, multiply, and transform back. This is for one part of the element.
 //
 // Row -k is stored conjugated, so both rows take the same twiddles and frequencies k and -k meet in one thread.
 //
-// From the prelude: GROUPS, REGULAR_GROUPS, PAIRS, IRREGULAR_EVERY; AHEAD, by how many pairs the cache is filled in
-// advance; and WANTED, with a bit for each kernel that is not left empty.
-#define CUTS (REGULAR_GROUPS / PAIRS)
-#define LENGTH (OUTER_RADIX * MID_RADIX * INNER_RADIX)
+// From the prelude: PLANE_START, LENGTH, PAIRS, CUTS (the middle pass's radix), GROUPS, IRREGULAR_EVERY,
+// PREFETCH_PAIRS, FOLLOWS_SIBLING and PRECEDES_SIBLING.
+#define REGULAR_GROUPS (PAIRS * CUTS)
 
 // What a kernel does between its two transforms, or instead of one of them.
-enum { SQUARES = 1, MULTIPLIES = 2, SUBTRACTS = 4, STORES = 8, LOADS = 16 };
+#define SQUARES 1
+#define MULTIPLIES 2
+#define SUBTRACTS 4
+#define STORES 8
+#define LOADS 16
 
 // Four times the place of a thread's first point, plus flags.
 typedef uint Row;
@@ -17,31 +20,30 @@ typedef uint Row;
 DEVICE uint rowAt(Row row) { return row >> 2; }
 
 // The middle passes go through the pairs upwards and the rows downwards, so each starts with what the cache still has.
-DEVICE uint rowGroup(void) {
-  if (CUTS == 1) return groupIndex();
-  const uint turn = GROUPS - 1 - groupIndex(), run = turn / TILE_PAIRS;
+DEVICE uint rowGroup(uint index) {
+  if (CUTS == 1) return index;
+  const uint turn = GROUPS - 1 - index, run = turn / TILE_PAIRS;
   return turn >= REGULAR_GROUPS ? turn : run % CUTS * PAIRS + run / CUTS * TILE_PAIRS + turn % TILE_PAIRS;
 }
 
-// The column pass cannot put every row beside its mirror. The few that it does not are looked up.
-DEVICE Row findRow(const GLOBAL uint* irregular) {
-  const uint me = threadIndex(), group = rowGroup(), side = me / COLUMNS % 2;
+// The column pass cannot put every row beside its mirror. The few that it does not are looked up: an entry is four
+// times a row's number, which counts by side, then pair, then cut, plus the flags.
+DEVICE Row findRow(const GLOBAL uint* irregular, uint group) {
+  const uint me = threadIndex(), side = me / COLUMNS % 2;
   const uint extra = GROUPS > REGULAR_GROUPS + 1 ? max(group, (uint)REGULAR_GROUPS) - REGULAR_GROUPS : 0;
-  const Row start = (group - extra) % IRREGULAR_EVERY == 0
-                        ? irregular[((group - extra) / IRREGULAR_EVERY + extra) * 2 + side]
-                        : 4 * place(group % PAIRS, side, group / PAIRS * LENGTH);
+  const uint entry = (group - extra) % IRREGULAR_EVERY == 0
+                         ? irregular[((group - extra) / IRREGULAR_EVERY + extra) * 2 + side]
+                         : 4 * (2 * group + side);
+  const uint pair = CUTS == 1 ? entry / 8 : entry / 8 % PAIRS, cut = CUTS == 1 ? 0 : entry / 8 / PAIRS;
+  const Row start = 4 * place(pair, entry / 4 % 2, cut * LENGTH) + entry % 4;
   return start + 4 * place(0, 0, me / (2 * COLUMNS) * COLUMNS + me % COLUMNS);
 }
 
 // A row group uses only a piece of each line of memory, yet an ordinary load takes up a whole line of L1 until it
 // arrives. So where local memory has room for the points, they come in through that.
-#define LANDS (WHOLE_EXCHANGE && PARTS == 2)
-DEVICE LOCAL Elem* landing(LOCAL Part* shared, int d) {
+#define LANDS (WHOLE_EXCHANGE && SLICES == 2)
+DEVICE LOCAL Elem* landing(LOCAL Slice* shared, int d) {
   return (LOCAL Elem*)shared + threadIndex() + d * OUTER.threads;
-}
-
-DEVICE void flipIrregular(Elem* v, Row row) {
-  EACH(d, OUTER_RADIX) v[d] = conjugateIf(row & FLIP, v[d]);
 }
 
 // The points of stored spectra, with those of a subtrahend in between if there is one. They arrive through local
@@ -53,7 +55,7 @@ typedef struct {
   int arrays;
 } Stream;
 
-#define SLOTS (2 * INNER_RADIX / (WHOLE_EXCHANGE ? 1 : PARTS))
+#define SLOTS (2 * INNER_RADIX / (WHOLE_EXCHANGE ? 1 : SLICES))
 
 DEVICE void request(Stream stream, int n) {
   if (n >= 2 * INNER_RADIX * stream.arrays) return;
@@ -72,47 +74,50 @@ DEVICE void multiplyPairs(int mode, Elem* v, Elem halfU, Elem backwardHalfU, Str
   if (mode != LOADS)
     EACH(c, INNER_RADIX) untangle(&v[c], &v[INNER_RADIX + c], rotated(halfU, c));
   if (mode & STORES)
-    EACH(i, 2 * INNER_RADIX) storeOnce(to, i * INNER.threads, v[i], KEEP < 16, false);
+    EACH(i, 2 * INNER_RADIX) storeOnce(to, 0, i * INNER.threads, v[i], KEEP < 16, false);
   if (mode == STORES) return;
   EACH(i, 2 * INNER_RADIX) {
     Elem y = take(stream, i * stream.arrays);
-    if (mode & SUBTRACTS) y = sub(y, take(stream, 2 * i + 1));
+    if (mode & SUBTRACTS) y = reduce(sub(y, take(stream, 2 * i + 1)));
     v[i] = mode & MULTIPLIES ? mul(v[i], y) : y;
   }
   EACH(c, INNER_RADIX) untangle(&v[c], &v[INNER_RADIX + c], conjugate(rotated(backwardHalfU, c)));
 }
 
 // A group that has its compute unit to itself asks the cache for as many bytes as the next one there will need.
-DEVICE void prefetchLaterRows(const GLOBAL Elem* data) {
-  const uint pair = groupIndex() + AHEAD, sector = 32 / sizeof(Part);
-  if (AHEAD == 0 || pair >= PAIRS) return;
-  EACH(i, 2 * WIDTH * PARTS / sector / GROUP_SIZE) {
-    prefetchPart((const GLOBAL Part*)(data + pair * 2 * WIDTH) + (i * GROUP_SIZE + afresh(threadIndex())) * sector);
+DEVICE void prefetchLaterRows(const GLOBAL Elem* data, uint group) {
+  const uint pair = group + PREFETCH_PAIRS, sector = 32 / sizeof(Slice);
+  if (PREFETCH_PAIRS == 0 || pair >= PAIRS) return;
+  EACH(i, 2 * WIDTH * SLICES / sector / GROUP_SIZE) {
+    prefetchSlice((const GLOBAL Slice*)(data + pair * 2 * WIDTH) + (i * GROUP_SIZE + opaque(threadIndex())) * sector);
   }
 }
 
-// `other` is the subtrahend, or where a spectrum is stored.
-DEVICE void rows(int mode, LOCAL Part* shared, GLOBAL Elem* data, const GLOBAL Elem* RESTRICT common,
-                 const GLOBAL Factor* RESTRICT own, const GLOBAL Lanes* RESTRICT allLanes,
+// `number` is the group's, from rowGroup. `other` is the subtrahend, or where a spectrum is stored.
+DEVICE void rows(int mode, uint number, LOCAL Slice* shared, GLOBAL Elem* array, const GLOBAL Elem* RESTRICT common,
+                 const GLOBAL Factor* RESTRICT own, const GLOBAL Lanes* RESTRICT lanes,
                  const GLOBAL uint* RESTRICT irregular, const GLOBAL Elem* spectrum, GLOBAL Elem* other) {
-  LOCAL Factor* const twiddles = (LOCAL Factor*)(shared + LOCAL_PARTS);
-  const LOCAL Factor* const backward = twiddles + (TWIDDLE_SETS - 1) * TWIDDLES;
+  GLOBAL Elem* const data = array + PLANE_START;
+  LOCAL Factor* const twiddles = (LOCAL Factor*)(shared + EXCHANGE_SLICES);
+  const LOCAL Factor* const backward = twiddles + BACKWARD_TWIDDLES;
   TwiddleFactors factors[TWIDDLE_SETS];
   EACH(set, TWIDDLE_SETS) {
     factors[set] = requestTwiddles(twiddles + set * TWIDDLES, common + set * COMMON_FACTORS,
-                                   own + (set * GROUPS + rowGroup()) * OWN_FACTORS);
+                                   own + (set * GROUPS + number) * OWN_FACTORS);
   }
-  const Lanes lanes = allLanes[threadIndex()];
-  const Row row = findRow(irregular);
-  const uint stride = place(0, 0, LENGTH / OUTER_RADIX);
+  const Group group = groupIn(shared, lanes[threadIndex()]);
+  const Row row = findRow(irregular, number);
+  const uint stride = place(0, 0, LENGTH / OUTER_RADIX), frequency = twiddleAt(group, STAGES - 1);
   Elem v[VALUES];
   Factor w[VALUES];
 
-  awaitEarlierKernels();
+  // The programs of a pass follow each other, and all need only the column pass before them.
+  if (!FOLLOWS_SIBLING) awaitPreviousKernel();
+  admitNextKernel(PRECEDES_SIBLING);
   if (mode != LOADS) {
     EACH_VALUE(d, OUTER) {
       if (LANDS) loadLater(landing(shared, d), data + rowAt(row), d * stride);
-      if (!LANDS) v[d] = loadOnce(data + rowAt(row), d * stride);
+      if (!LANDS) v[d] = loadOnce(data, rowAt(row), d * stride);
     }
   }
   EACH(set, TWIDDLE_SETS) finishTwiddles(twiddles + set * TWIDDLES, factors[set]);
@@ -120,15 +125,8 @@ DEVICE void rows(int mode, LOCAL Part* shared, GLOBAL Elem* data, const GLOBAL E
   if (mode != LOADS && LANDS) EACH_VALUE(d, OUTER) v[d] = *landing(shared, d);
   syncGroup();
   if (mode != LOADS) {
-    if (takesPart(OUTER)) {
-      flipIrregular(v, row);
-      tabulatedStage(false, v, OUTER, twiddles);
-    }
-    if (MID_RADIX > 1) exchange(v, shared, OUTER, lanes.outer, MID, lanes.mid, GROUP_SIZE);
-    if (MID_RADIX > 1 && takesPart(MID)) {
-      tabulatedStage(false, v, MID, twiddles + MID_TWIDDLES + twiddleOf(lanes.mid));
-    }
-    exchange(v, shared, NEXT_TO_INNER, nextToInner(lanes), INNER, lanes.inner, TEAM);
+    tabulatedStages(false, v, group, 1, row & FLIP);
+    exchangeIntoInner(v, group);
   }
 
   const uint me = threadIndex();
@@ -138,55 +136,27 @@ DEVICE void rows(int mode, LOCAL Part* shared, GLOBAL Elem* data, const GLOBAL E
   if (takesPart(INNER)) {
     if (streams)
       EACH(n, SLOTS) request(stream, n);
-    innerTwiddles(w, twiddles, lanes.inner);
+    innerTwiddles(w, twiddles, frequency);
     if (mode != LOADS) runStage(false, v, INNER, w);
     if (mode == SQUARES) {
       const Elem quarterW = quarter(withOddPart(elemOf(w[1]), twiddles, false));
       EACH(c, INNER_RADIX) squarePair(&v[c], &v[INNER_RADIX + c], rotated(quarterW, 2 * c));
-      if (TWIDDLE_SETS > 1) innerTwiddles(w, backward, afresh(lanes.inner));
+      if (TWIDDLE_SETS > 1) innerTwiddles(w, backward, opaque(frequency));
     } else {
-      multiplyPairs(mode, v, halve(innerTwiddle(0, twiddles, lanes.inner)),
-                    halve(withOddPart(innerTwiddle(0, backward, lanes.inner), twiddles, true)), stream, other + me);
-      innerTwiddles(w, backward, afresh(lanes.inner));
+      multiplyPairs(mode, v, halve(innerTwiddle(0, twiddles, frequency)),
+                    halve(withOddPart(innerTwiddle(0, backward, frequency), twiddles, true)), stream, other + me);
+      innerTwiddles(w, backward, opaque(frequency));
     }
     if (mode != STORES) runStage(true, v, INNER, w);
   }
   if (mode == STORES) return;
   if (streams) syncGroup();
-  prefetchLaterRows(data);
+  prefetchLaterRows(data, number);
 
-  exchange(v, shared, INNER, lanes.inner, NEXT_TO_INNER, nextToInner(lanes), TEAM);
-  if (MID_RADIX > 1) {
-    if (takesPart(MID)) {
-      tabulatedStage(true, v, MID, backward + MID_TWIDDLES + twiddleOf(lanes.mid));
-    }
-    exchange(v, shared, MID, lanes.mid, OUTER, lanes.outer, GROUP_SIZE);
-  }
-  if (takesPart(OUTER)) {
-    tabulatedStage(true, v, OUTER, backward);
-    if (TWIDDLE_SETS > 1) v[0] = scale(realOf(backward[0], false), v[0]);
-    flipIrregular(v, row);
-    if (!(row & TWICE))
-      EACH(d, OUTER_RADIX) storeData(data + rowAt(row), stride, v[d], d, OUTER_RADIX);
+  exchangeOutOfInner(v, group);
+  tabulatedStages(true, v, group, -1, row & FLIP);
+  if (takesPart(OUTER) && !(row & TWICE)) {
+    if (TWIDDLE_SETS > 1) v[0] = scaleBy(backward[0], v[0]);
+    EACH(d, OUTER_RADIX) storeData(data, rowAt(row), stride, v[d], d, OUTER_RADIX);
   }
 }
-
-// A spectrum is given as a slab, an offset and the stride between the groups' pieces. All kernels take the same
-// arguments and ignore those they do not need.
-#define ROW_KERNEL(bit, name, mode)                                                                                    \
-  KERNEL(GROUP_SIZE)                                                                                                   \
-  name(GLOBAL Elem* data, const GLOBAL Elem* RESTRICT common, const GLOBAL Factor* RESTRICT own,                       \
-       const GLOBAL Lanes* RESTRICT lanes, const GLOBAL uint* RESTRICT irregular, const GLOBAL Elem* slab, u64 offset, \
-       uint stride, GLOBAL Elem* otherSlab, u64 otherOffset, uint otherStride) {                                       \
-    LOCAL_ARRAY(Part, shared, LOCAL_PARTS + PARTS * TWIDDLE_SETS * TWIDDLES);                                          \
-    if (WANTED >> bit & 1)                                                                                             \
-      rows(mode, shared, data, common, own, lanes, irregular, slab + offset + (u64)rowGroup() * stride,                \
-           otherSlab + otherOffset + (u64)rowGroup() * otherStride);                                                   \
-  }
-
-ROW_KERNEL(0, squareRows, SQUARES)
-ROW_KERNEL(1, multiplyRows, MULTIPLIES)
-ROW_KERNEL(2, multiplyRowsByDifference, MULTIPLIES | SUBTRACTS)
-ROW_KERNEL(3, transformRows, STORES)
-ROW_KERNEL(4, untransformRows, LOADS)
-ROW_KERNEL(5, transformAndMultiplyRows, STORES | MULTIPLIES)

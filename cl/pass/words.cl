@@ -5,20 +5,22 @@ typedef struct {
   uint exponent, words;
   uint height;  // rows
   uint run;     // consecutive words of a row that lie together
-} Shape;
+} WordLayout;
 
-DEVICE uint firstBit(Shape shape, uint word) {
+STATIC_ASSERT(sizeof(WordLayout) == SIZE_WordLayout);
+
+DEVICE uint firstBit(WordLayout shape, uint word) {
   return (uint)(((u64)shape.exponent * word + shape.words - 1) / shape.words);
 }
 
 // Tile by tile, and within a tile row by row.
-DEVICE uint placeOfWord(Shape shape, uint word) {
+DEVICE uint placeOfWord(WordLayout shape, uint word) {
   const uint rowWords = shape.words / shape.height, column = word % rowWords;
   return (column / shape.run * shape.height + word / rowWords) * shape.run + column % shape.run;
 }
 
 // A word with its top bit set is taken as negative, and the next word, cyclically, makes up for it.
-KERNEL(GROUP_SIZE) unpack(GLOBAL Word* words, const GLOBAL uint* limbs, const Shape shape) {
+KERNEL(GROUP_SIZE) unpack(GLOBAL Word* words, const GLOBAL uint* limbs, const WordLayout shape) {
   const uint word = groupIndex() * GROUP_SIZE + threadIndex();
   awaitEarlierKernels();
   if (word >= shape.words) return;
@@ -32,7 +34,7 @@ KERNEL(GROUP_SIZE) unpack(GLOBAL Word* words, const GLOBAL uint* limbs, const Sh
 // A thread sums the words that start in its chunk of limbs. What overflows the chunk, of either sign, is left to the
 // host.
 KERNEL(GROUP_SIZE)
-pack(GLOBAL uint* limbs, GLOBAL i64* overflows, const GLOBAL Word* words, const Shape shape, uint chunks) {
+pack(GLOBAL uint* limbs, GLOBAL i64* overflows, const GLOBAL Word* words, const WordLayout shape, uint chunks) {
   const uint chunk = groupIndex() * GROUP_SIZE + threadIndex();
   awaitEarlierKernels();
   if (chunk >= chunks) return;

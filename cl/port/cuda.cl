@@ -5,7 +5,6 @@ typedef long long i64;  // `long` has 32 bits on Windows
 typedef unsigned long long u64;
 
 #define DEVICE static __device__ __forceinline__
-#define BULKY static __device__ __noinline__
 #define KERNEL(groupSize) extern "C" __global__ void __maxnreg__(MAX_REGISTERS)
 #define GLOBAL
 #define LOCAL
@@ -15,6 +14,8 @@ typedef unsigned long long u64;
 #define ALIGNED(bytes) __align__(bytes)
 #define LOCAL_ARRAY(type, name, count) type* const name = (type*)localMemory
 #define EACH(i, n) _Pragma("unroll") for (int i = 0; i < (int)(n); ++i)
+#define STATIC_ASSERT(condition) static_assert(condition, #condition)
+#define LIES_AT(type, member, offset) true  // NVRTC has no offsetof, and lays structures out as OpenCL does
 #define MAY_LEAVE_EARLY 1
 
 extern __shared__ ALIGNED(16) uchar localMemory[];
@@ -26,18 +27,29 @@ DEVICE uint groupIndex() { return blockIdx.x; }
 DEVICE void syncGroup() { __syncthreads(); }
 
 // From sm_90 on a kernel is launched while the one before it still runs, and waits here until that one has finished.
-// After a small kernel it is launched no sooner than that one ends, or its groups would crowd onto the idle part of the
-// card.
-DEVICE void awaitEarlierKernels() {
+DEVICE void awaitPreviousKernel() {
 #if NVIDIA_ARCH >= 90
-  uint units;
-  asm("mov.u32 %0, %%nsmid;" : "=r"(units));
   asm volatile("griddepcontrol.wait;" ::: "memory");
-  if (gridDim.x * blockDim.x > 512 * units) asm volatile("griddepcontrol.launch_dependents;");
 #endif
 }
 
+// Lets the next kernel start, once all groups of this one have. A kernel that would only wait is not let in after a
+// small one, or its groups would crowd onto the idle part of the card.
+DEVICE void admitNextKernel(bool itCanWork) {
+#if NVIDIA_ARCH >= 90
+  uint units;
+  asm("mov.u32 %0, %%nsmid;" : "=r"(units));
+  if (itCanWork || gridDim.x * blockDim.x > 512 * units) asm volatile("griddepcontrol.launch_dependents;");
+#endif
+}
+
+DEVICE void awaitEarlierKernels() {
+  awaitPreviousKernel();
+  admitNextKernel(false);
+}
+
 DEVICE double2 makeDouble2(double x, double y) { return make_double2(x, y); }
+DEVICE float2 makeFloat2(float x, float y) { return make_float2(x, y); }
 DEVICE uint lowHalf(double x) { return __double2loint(x); }
 DEVICE uint highHalf(double x) { return __double2hiint(x); }
 DEVICE double fromHalves(uint low, uint high) { return __hiloint2double(high, low); }
@@ -48,6 +60,8 @@ DEVICE i64 joinHalves(uint low, uint high) {
   return joined;
 }
 
+#define as_int __float_as_int
+#define as_float __int_as_float
 #define as_long __double_as_longlong
 #define as_double __longlong_as_double
 #define atomic_add atomicAdd

@@ -10,6 +10,16 @@ DEVICE u64 product(uint a, uint b) {
 #endif
 }
 
+DEVICE i64 signedProduct(int a, int b) {
+#if NVIDIA_ARCH
+  i64 result;
+  asm("mul.wide.s32 %0, %1, %2;" : "=l"(result) : "r"(a), "r"(b));
+  return result;
+#else
+  return (i64)a * b;
+#endif
+}
+
 // a * b + c, modulo 2^64.
 DEVICE u64 multiplyAdd(uint a, uint b, u64 c) {
 #if NVIDIA_ARCH
@@ -65,8 +75,16 @@ DEVICE uint funnel(uint low, uint high, uint shift) {
 #endif
 }
 
-// The word of x that starts at a bit from 1 to 32.
-DEVICE uint wordFrom(u64 x, uint bit) { return funnel(word(x, 0), word(x, 1), 32 - bit); }
+// The word of x that starts at a bit from 0 to 32.
+DEVICE uint wordFrom(u64 x, uint bit) {
+#if NVIDIA_ARCH
+  uint result;
+  asm("shf.r.clamp.b32 %0, %1, %2, %3;" : "=r"(result) : "r"(word(x, 0)), "r"(word(x, 1)), "r"(bit));
+  return result;
+#else
+  return (uint)(x >> bit);
+#endif
+}
 
 // a + (low, high), modulo 2^64.
 DEVICE u64 addPair(u64 a, uint low, uint high) {
@@ -82,17 +100,3 @@ DEVICE u64 addPair(u64 a, uint low, uint high) {
 
 // a + b 2^shift, for a shift from 1 to 31.
 DEVICE u64 addShifted(u64 a, uint b, int shift) { return addPair(a, b << shift, b >> (32 - shift)); }
-
-// a += b, in three words.
-DEVICE void addWords(uint* a0, uint* a1, uint* a2, uint b0, uint b1, uint b2) {
-#if NVIDIA_ARCH
-  asm("add.cc.u32 %0, %0, %3; addc.cc.u32 %1, %1, %4; addc.u32 %2, %2, %5;"
-      : "+r"(*a0), "+r"(*a1), "+r"(*a2)
-      : "r"(b0), "r"(b1), "r"(b2));
-#else
-  *a0 += b0;
-  const u64 upper = (u64)joinHalves(*a1, *a2) + (u64)joinHalves(b1, b2) + (*a0 < b0);
-  *a1 = word(upper, 0);
-  *a2 = word(upper, 1);
-#endif
-}

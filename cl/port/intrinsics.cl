@@ -4,7 +4,7 @@
 
 // The same number, which the compiler cannot recognise. What is derived from it is worked out or loaded again, where
 // otherwise it would sit in registers from the first half of a kernel to the second.
-DEVICE uint afresh(uint x) {
+DEVICE uint opaque(uint x) {
 #if NVIDIA_ARCH
   asm volatile("" : "+r"(x));
 #endif
@@ -33,17 +33,4 @@ DEVICE int signExtend(uint x, uint bits) {
 // The same for fewer bits than a Word has.
 DEVICE Word lowSigned(i64 x, uint bits) {
   return sizeof(Word) == 8 ? (i64)((u64)x << (64 - bits)) >> (64 - bits) : signExtend((uint)x, bits);
-}
-
-// x >> bits, likewise.
-DEVICE i64 shiftDown(i64 x, uint bits) {
-  if (sizeof(Word) == 8) return x >> bits;
-#if NVIDIA_ARCH
-  uint low = (uint)x;
-  const int high = (int)(x >> 32);
-  asm("shf.r.wrap.b32 %0, %0, %1, %2;" : "+r"(low) : "r"(high), "r"(bits));
-  return joinHalves(low, high >> bits);
-#else
-  return x >> bits;
-#endif
 }

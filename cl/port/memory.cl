@@ -3,10 +3,9 @@
 // A pass reads and writes the array once, so it bypasses L1. When the array outgrows L2, ordinary
 // replacement would evict everything before its next use: a fixed part is kept there and the rest streams past.
 //
-// From the number type: Elem, which is PARTS Parts of 8 bytes, and PART_REGISTER. From the prelude: BLOCK,
-// a power of two up to 16.
+// From the prelude: Slice, 8 bytes of an element as they are moved, and SLICE_REGISTER, its kind in inline assembly.
 typedef struct ALIGNED(16) {
-  Part x, y;
+  Slice x, y;
 } Twin;
 
 #if NVIDIA_ARCH >= 80
@@ -22,9 +21,9 @@ DEVICE u64 cachePolicy(bool keep) {
 }
 
 DEVICE Twin loadTwin(const GLOBAL Twin* at) {
-  Part x, y;
+  Slice x, y;
   asm volatile("ld.global.L1::no_allocate.v2.b64 {%0,%1}, [%2];"
-               : "=" PART_REGISTER(x), "=" PART_REGISTER(y)
+               : "=" SLICE_REGISTER(x), "=" SLICE_REGISTER(y)
                : "l"(at));
   const Twin twin = {x, y};
   return twin;
@@ -32,17 +31,33 @@ DEVICE Twin loadTwin(const GLOBAL Twin* at) {
 
 DEVICE void storeTwin(GLOBAL Twin* at, Twin value, bool streaming, bool keep) {
   if (streaming) {
-    asm volatile("st.global.L1::no_allocate.L2::cache_hint.v2.b64 [%0], {%1,%2}, %3;" ::"l"(at), PART_REGISTER(value.x),
-                 PART_REGISTER(value.y), "l"(cachePolicy(keep))
+    asm volatile("st.global.L1::no_allocate.L2::cache_hint.v2.b64 [%0], {%1,%2}, %3;" ::"l"(at),
+                 SLICE_REGISTER(value.x), SLICE_REGISTER(value.y), "l"(cachePolicy(keep))
                  : "memory");
   } else {
-    asm volatile("st.global.L1::no_allocate.v2.b64 [%0], {%1,%2};" ::"l"(at), PART_REGISTER(value.x),
-                 PART_REGISTER(value.y)
+    asm volatile("st.global.L1::no_allocate.v2.b64 [%0], {%1,%2};" ::"l"(at), SLICE_REGISTER(value.x),
+                 SLICE_REGISTER(value.y)
                  : "memory");
   }
 }
 
-DEVICE void prefetchPart(const GLOBAL Part* at) { asm volatile("prefetch.global.L2 [%0];" ::"l"(at)); }
+DEVICE Slice loadSlice(const GLOBAL Slice* at) {
+  Slice slice;
+  asm volatile("ld.global.L1::no_allocate.b64 %0, [%1];" : "=" SLICE_REGISTER(slice) : "l"(at));
+  return slice;
+}
+
+DEVICE void storeSlice(GLOBAL Slice* at, Slice value, bool streaming, bool keep) {
+  if (streaming) {
+    asm volatile("st.global.L1::no_allocate.L2::cache_hint.b64 [%0], %1, %2;" ::"l"(at), SLICE_REGISTER(value),
+                 "l"(cachePolicy(keep))
+                 : "memory");
+  } else {
+    asm volatile("st.global.L1::no_allocate.b64 [%0], %1;" ::"l"(at), SLICE_REGISTER(value) : "memory");
+  }
+}
+
+DEVICE void prefetchSlice(const GLOBAL Slice* at) { asm volatile("prefetch.global.L2 [%0];" ::"l"(at)); }
 
 // Starts a copy that takes no registers; the same thread may read it after awaitCopies. Neighbouring threads must have
 // neighbouring targets, or every byte is fetched twice. It takes no cache policy, for with one ptxas 13.0 can emit an
@@ -53,7 +68,7 @@ DEVICE void copyTwinLater(LOCAL Twin* to, const GLOBAL Twin* from, bool throughL
   if (!throughL1) asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(at), "l"(from) : "memory");
 }
 
-DEVICE void copyPartLater(LOCAL Part* to, const GLOBAL Part* from) {
+DEVICE void copySliceLater(LOCAL Slice* to, const GLOBAL Slice* from) {
   asm volatile("cp.async.ca.shared.global [%0], [%1], 8;" ::"r"(localAddress(to)), "l"(from) : "memory");
 }
 
@@ -63,57 +78,11 @@ DEVICE void awaitCopies(void) { asm volatile("cp.async.wait_all;" ::: "memory");
 
 DEVICE Twin loadTwin(const GLOBAL Twin* at) { return *at; }
 DEVICE void storeTwin(GLOBAL Twin* at, Twin value, bool streaming, bool keep) { *at = value; }
-DEVICE void prefetchPart(const GLOBAL Part* at) {}
+DEVICE Slice loadSlice(const GLOBAL Slice* at) { return *at; }
+DEVICE void storeSlice(GLOBAL Slice* at, Slice value, bool streaming, bool keep) { *at = value; }
+DEVICE void prefetchSlice(const GLOBAL Slice* at) {}
 DEVICE void copyTwinLater(LOCAL Twin* to, const GLOBAL Twin* from, bool throughL1) { *to = *from; }
-DEVICE void copyPartLater(LOCAL Part* to, const GLOBAL Part* from) { *to = *from; }
+DEVICE void copySliceLater(LOCAL Slice* to, const GLOBAL Slice* from) { *to = *from; }
 DEVICE void awaitCopies(void) {}
 
 #endif
-
-// Elements of three parts lie in blocks: their twins, then their third parts, so that every access is aligned
-// and fills whole lines. A plain address tells an element's place in its block, as arrays start on 128 bytes.
-// 11 is a third modulo 16.
-DEVICE int placeInBlock(const GLOBAL Elem* at) { return PARTS == 2 ? 0 : 11 * (uint)((size_t)at / 8) % BLOCK; }
-
-// Of at[offset]. The compilers do not see by themselves that a constant number of blocks changes no place.
-DEVICE GLOBAL Part* partAt(const GLOBAL Elem* at, size_t offset, bool third) {
-  const int place = placeInBlock(at + offset % BLOCK);
-  return (GLOBAL Part*)at + (third ? 2 * BLOCK - 2 * place : -place) + offset * PARTS;
-}
-
-// The array and the spectra are touched by the functions below alone.
-enum { TWINS = 1, THIRDS = 2, BOTH = 3 };
-
-DEVICE Elem loadField(const GLOBAL Elem* at, size_t offset, int field) {
-  Elem value = zero();
-  if (field & TWINS) {
-    const Twin twin = loadTwin((GLOBAL Twin*)partAt(at, offset, false));
-    setPart(&value, 0, twin.x);
-    setPart(&value, 1, twin.y);
-  }
-  if (field & THIRDS && PARTS == 3) setPart(&value, 2, *partAt(at, offset, true));
-  return value;
-}
-
-DEVICE void storeField(GLOBAL Elem* at, size_t offset, Elem value, int field, bool streaming, bool keep) {
-  const Twin twin = {partOf(value, 0), partOf(value, 1)};
-  if (field & TWINS) storeTwin((GLOBAL Twin*)partAt(at, offset, false), twin, streaming, keep);
-  if (field & THIRDS && PARTS == 3) *partAt(at, offset, true) = partOf(value, 2);
-}
-
-DEVICE void prefetchField(const GLOBAL Elem* at, size_t offset, int field) {
-  prefetchPart(partAt(at, offset, field == THIRDS));
-}
-
-DEVICE Elem loadOnce(const GLOBAL Elem* at, size_t offset) { return loadField(at, offset, BOTH); }
-DEVICE void storeOnce(GLOBAL Elem* at, size_t offset, Elem value, bool streaming, bool keep) {
-  storeField(at, offset, value, BOTH, streaming, keep);
-}
-
-DEVICE void loadLater(LOCAL Elem* to, const GLOBAL Elem* from, size_t offset) {
-  if (PARTS == 2) {
-    copyTwinLater((LOCAL Twin*)to, (const GLOBAL Twin*)(from + offset), false);
-  } else {
-    *to = loadOnce(from, offset);
-  }
-}

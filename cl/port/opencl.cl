@@ -9,11 +9,6 @@ typedef long i64;
 typedef ulong u64;
 
 #define DEVICE static inline __attribute__((always_inline))
-#if NVIDIA_ARCH || defined(__x86_64__) || defined(__aarch64__)  // other GPUs may pass i64 arguments through memory
-#define BULKY static __attribute__((noinline))
-#else
-#define BULKY DEVICE
-#endif
 #if NVIDIA_ARCH  // its compiler ignores the cap on registers once a kernel states its group size
 #define KERNEL(groupSize) kernel void
 #else
@@ -27,6 +22,8 @@ typedef ulong u64;
 #define ALIGNED(bytes) __attribute__((aligned(bytes)))
 #define LOCAL_ARRAY(type, name, count) local type name[count] ALIGNED(16)  // at most one in a kernel
 #define EACH(i, n) _Pragma("unroll") for (int i = 0; i < (int)(n); ++i)
+#define STATIC_ASSERT(condition) _Static_assert(condition, #condition)
+#define LIES_AT(type, member, offset) (__builtin_offsetof(type, member) == offset)
 
 // Whether a whole group may return before a barrier. OpenCL allows it, but PoCL builds it wrongly, and with NVIDIA's
 // it makes a column pass spill so much that a squaring takes 14% longer.
@@ -40,6 +37,8 @@ DEVICE uint threadIndex(void) { return (uint)get_local_id(0); }
 DEVICE uint groupIndex(void) { return (uint)get_group_id(0); }
 DEVICE void syncGroup(void) { barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE); }
 
+DEVICE float2 makeFloat2(float x, float y) { return (float2)(x, y); }
+
 #ifdef cl_khr_fp64
 DEVICE double2 makeDouble2(double x, double y) { return (double2)(x, y); }
 DEVICE uint lowHalf(double x) { return as_uint2(x).lo; }
@@ -49,3 +48,5 @@ DEVICE double fromHalves(uint low, uint high) { return as_double((uint2)(low, hi
 
 // Every kernel calls this before it touches memory that an earlier kernel uses. Here the queue already orders them.
 DEVICE void awaitEarlierKernels(void) {}
+DEVICE void awaitPreviousKernel(void) {}
+DEVICE void admitNextKernel(bool itCanWork) {}

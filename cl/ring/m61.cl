@@ -1,16 +1,26 @@
-// Residues modulo 2^61 - 1, as signed 64-bit numbers that are reduced lazily.
+// Residues modulo 2^61 - 1, as signed 64-bit numbers that are reduced lazily. For exact.cl.
 //
-// Bounds are in units of 2^60, give or take 2^47. A tidy residue is within one unit of zero. Sums and differences are
-// not reduced at all: a loose residue has up to 6 units. A product takes a loose residue and a factor, and is tidy.
-#define FIELD(name) name##61
-#define FIELD_BITS 61
+// Bounds are in units of 2^60, give or take 2^47. A reduced residue is within one unit of zero. Sums and differences
+// are left as they are: a loose residue has up to 6 units. A product takes a loose residue and a factor, and is
+// reduced.
 #define M61 (i64)0x1fffffffffffffff
 
-typedef i64 Residue61;
+enum { BITS = 61, MOST_UNITS = 6 };
 
-DEVICE i64 plus61(i64 a, i64 b) { return a + b; }
-DEVICE i64 minus61(i64 a, i64 b) { return a - b; }
-DEVICE i64 negative61(i64 a) { return -a; }
+typedef i64 Real;
+typedef struct ALIGNED(16) {
+  Real x, y;
+} Elem;
+
+DEVICE Slice sliceOf(Elem a, int which) { return which ? a.y : a.x; }
+DEVICE void setSlice(Elem* a, int which, Slice slice) {
+  if (which == 0) a->x = slice;
+  if (which == 1) a->y = slice;
+}
+
+DEVICE i64 plus(i64 a, i64 b) { return a + b; }
+DEVICE i64 minus(i64 a, i64 b) { return a - b; }
+DEVICE i64 negative(i64 a) { return -a; }
 
 // A multiple of M61 and one unit. It makes a loose residue positive, and mostly joins the sum before it for free.
 #define LIFT61 ((u64)3 * M61 + ((u64)1 << 60))
@@ -19,20 +29,20 @@ DEVICE i64 reduceLifted61(u64 a) {
   return addPair(joinHalves(word(a, 0), word(a, 1) & 0x1fffffff), word(a, 1) >> 29, 0xf0000000u);
 }
 
-DEVICE i64 reduce61(i64 a) { return reduceLifted61(a + LIFT61); }
+DEVICE i64 reduceReal(i64 a) { return reduceLifted61(a + LIFT61); }
 
 // a 2^shift, for a shift up to 61. The result is from 0 to 2 units, plus a >> (61 - shift).
-DEVICE i64 rotate61(i64 a, uint shift) { return (i64)((u64)a << shift & M61) + (a >> (61 - shift)); }
+DEVICE i64 rotateBits(i64 a, uint shift) { return (i64)((u64)a << shift & M61) + (a >> (61 - shift)); }
 
-// The same for a word of up to 44 bits. The result is tidy.
-DEVICE i64 rotateSmall61(i64 a, uint shift) {
+// The same for a word of up to 44 bits. The result is reduced.
+DEVICE i64 rotateWord(i64 a, uint shift) {
   const u64 shifted = (u64)a << shift;
   const int high = (int)(word(shifted, 1) << 3) >> 3;
   return joinHalves(word(shifted, 0), high) + (a >> (61 - shift)) + ((uint)high >> 31);
 }
 
 // (a + b) / sqrt 2 and (b - a) / sqrt 2, of 2 units each.
-DEVICE void eighthTurn61(i64* a, i64* b) {
+DEVICE void eighthTurn(i64* a, i64* b) {
   const i64 x = addShifted(*a >> 31, word(*a, 0) & 0x7fffffff, 30),
             y = addShifted(*b >> 31, word(*b, 0) & 0x7fffffff, 30);
   *a = x + y - M61;
@@ -53,13 +63,13 @@ DEVICE Limbs61 cut61(i64 a) {
 
 // Of the result of a reduction or a product, or its negative: this allows only 2^29 beyond a unit. The words of a
 // factor are its limbs, signed numbers of exactly 31 and 30 bits.
-DEVICE i64 factor61(i64 a) {
+DEVICE i64 realFactor(i64 a) {
   const u64 lifted = a + ((i64)1 << 60) + ((i64)1 << 30);
   return joinHalves((word(lifted, 0) & 0x7fffffff) + (word(lifted, 1) >> 29) - (1 << 30),
                     (wordFrom(lifted, 31) & 0x3fffffff) - (1 << 29));
 }
 
-DEVICE i64 value61(i64 factor) { return (int)word(factor, 0) + (int)word(factor, 1) * ((i64)1 << 31); }
+DEVICE i64 realValue(i64 factor) { return (int)word(factor, 0) + (int)word(factor, 1) * ((i64)1 << 31); }
 
 DEVICE Limbs61 limbsOf61(i64 factor) {
   const Limbs61 limbs = {(int)word(factor, 0), (int)word(factor, 1)};
@@ -93,21 +103,21 @@ DEVICE i64 total61(Sum61 sum) {
 }
 
 // a f, or a f + b g, for factors f and g.
-DEVICE i64 dot61(i64 a, i64 f, bool both, i64 b, i64 g) {
+DEVICE i64 sumOfProducts(i64 a, i64 f, bool both, i64 b, i64 g) {
   const Sum61 first = addProduct61(noProducts61(), cut61(a), limbsOf61(f));
   return total61(both ? addProduct61(first, cut61(b), limbsOf61(g)) : first);
 }
 
 // A complex factor f + i g holds f - g in the place of f, limb by limb. This gives f + times g.
-DEVICE i64 mixFactors61(i64 f, int times, i64 g) {
+DEVICE i64 mixFactors(i64 f, int times, i64 g) {
   const Limbs61 mixed = mix61(limbsOf61(f), times, limbsOf61(g));
   return joinHalves(mixed.low, mixed.high);
 }
 
 // (a + i b) (f + sign i g), with three products (Karatsuba). Modulo 2^64 the sums are those of four.
-DEVICE void complexProduct61(i64* a, i64* b, i64 difference, int sign, i64 g) {
+DEVICE void complexProduct(i64* a, i64* b, i64 difference, int sign, i64 g) {
   const Limbs61 x = cut61(*a), y = cut61(*b);
-  const i64 sum = mixFactors61(difference, 2, g);
+  const i64 sum = mixFactors(difference, 2, g);
   const Sum61 common = addProduct61(noProducts61(), sign > 0 ? mix61(x, -1, y) : mix61(y, -1, x), limbsOf61(g));
   *a = total61(addProduct61(common, x, limbsOf61(sign > 0 ? difference : sum)));
   *b = total61(addProduct61(common, y, limbsOf61(sign > 0 ? sum : difference)));
@@ -121,9 +131,12 @@ DEVICE i64 productMinus61(Limbs61 f, Limbs61 g, i64 x) {
   return total61(addProduct61(sum, f, g));
 }
 
-// (a + i b)^2 - (x + i y), for residues that factor61 takes.
-DEVICE void complexSquareMinus61(i64* a, i64* b, i64 x, i64 y) {
-  const Limbs61 f = limbsOf61(factor61(*a)), g = limbsOf61(factor61(*b));
+// (a + i b)^2 - (x + i y), for residues that realFactor takes.
+DEVICE void complexSquareMinus(i64* a, i64* b, i64 x, i64 y) {
+  const Limbs61 f = limbsOf61(realFactor(*a)), g = limbsOf61(realFactor(*b));
   *a = productMinus61(mix61(f, 1, g), mix61(f, -1, g), x);
   *b = productMinus61(mix61(f, 1, f), g, y);
 }
+
+// a / 2^halvings, reduced.
+DEVICE i64 shrink(i64 a, int halvings) { return reduceReal(rotateBits(a, 61 - halvings)); }

@@ -6,7 +6,7 @@
 #include <future>
 #include <stdexcept>
 
-#include "ibdwt/gpu/prelude.h"
+#include "ibdwt/gpu/ring_source.h"
 #include "ibdwt/plan/occupancy.h"
 #include "ibdwt/tables/roots.h"
 
@@ -19,22 +19,24 @@ constexpr u32 noSpectrum = ~u32{0};
 
 }  // namespace
 
-CorrelatorShape CorrelatorShape::forInputs(u32 inputs, const DeviceProfile& device, NumberType type) {
+CorrelatorShape CorrelatorShape::forInputs(u32 inputs, const DeviceProfile& device, const Part& part) {
   // Every stage takes as long as the largest radix, with as many threads as the smallest one needs. Two stages are
   // faster than three as far as they reach.
   const auto cost = [](const CorrelatorShape& shape) {
     return std::pair(shape.mid > 1, shape.outer * shape.outer * shape.mid);
   };
+  const bool longCode = part.field == Field::m61;
   const auto mayHold = [&](const CorrelatorShape& shape) {
-    return shape.outer <= (isExact(type) ? (shape.mid > 1 ? 14 : 8) : (shape.mid > 1 ? 12 : 16));
+    if (part.traits().slices == 1) return shape.outer <= 16;
+    return shape.outer <= (longCode ? (shape.mid > 1 ? 14 : 8) : (shape.mid > 1 ? 12 : 16));
   };
-  CorrelatorShape best{isExact(type) ? 14U : 12U, 12, 12, 1, type};  // the fields have no roots of order 27
+  CorrelatorShape best{maxValues, maxValues, maxValues};
   for (const u32 outer : radices) {
     for (const u32 inner : radices) {
       for (u32 mid = 1; mid <= outer; ++mid) {
-        const CorrelatorShape shape{outer, mid, inner, 1, type};
+        const CorrelatorShape shape{outer, mid, inner, 1, part};
         const bool falling = outer >= inner && (mid == 1 || (isRadix(mid) && mid >= inner));
-        if (falling && mayHold(shape) && hasRoots(type, shape.length()) && shape.length() >= inputs &&
+        if (falling && mayHold(shape) && part.hasRoots(shape.length()) && shape.length() >= inputs &&
             cost(shape) < cost(best)) {
           best = shape;
         }
@@ -44,8 +46,8 @@ CorrelatorShape CorrelatorShape::forInputs(u32 inputs, const DeviceProfile& devi
 
   // A thread holds both lists, and in the inner stage roots as well. Many spills would halve the speed, but in FP64 a
   // few cost less than the threads that more registers would displace.
-  const u32 held = 2 * elemParts(type) * std::max(2 * best.outer, 3 * best.inner);
-  const u32 wanted = isExact(type) ? std::min(held + 56, 255U) : std::min(held + 16, best.mid > 1 ? 128U : 168U);
+  const u32 held = 2 * part.traits().slices * std::max(2 * best.outer, 3 * best.inner);
+  const u32 wanted = longCode ? std::min(held + 56, 255U) : std::min(held + 16, best.mid > 1 ? 128U : 168U);
 
   // More points make wider reads; small groups let one group's reads overlap another's arithmetic.
   const auto mayDouble = [&] {
@@ -63,30 +65,29 @@ CorrelatorShape CorrelatorShape::forInputs(u32 inputs, const DeviceProfile& devi
   return best;
 }
 
-Source CorrelatorShape::source(u32 slabs, u32 piece) const {
+Source CorrelatorShape::source(u32 slabs) const {
   std::string parameters = "GLOBAL Elem* slab0";
   std::string names = "slab0";
   for (u32 i = 1; i < slabs; ++i) {
     parameters += fmt::format(", GLOBAL Elem* slab{}", i);
     names += fmt::format(", slab{}", i);
   }
-  Source source =
-      transformSource(type, piece,
-                      define({{"OUTER_RADIX", outer},
-                              {"MID_RADIX", mid},
-                              {"INNER_RADIX", inner},
-                              {"POINTS", points},
-                              {"VALUES", 2 * outer},
-                              {"GROUP_SIZE", groupSize()},
-                              {"LOCAL_ELEMS", localElems()},
-                              {"WHOLE_EXCHANGE", u32{whole}},
-                              {"BACKWARD_ROOTS", conjugationInverts(type, length()) ? 0 : length()},
-                              {"SEQUENCE_STRIDE", 0},
-                              {"SLABS", slabs}}) +
-                          defineTable("INVERSE_LENGTH", type, tabulate(type, 1, {{0, Root::divided}}, length())) +
-                          fmt::format("#define SLAB_PARAMETERS {}\n#define SLAB_NAMES {}\n", parameters, names),
-                      {"cl/fft/stage.cl", "cl/pass/correlate.cl"});
-  source.maxRegisters = registers;
+  Source source{portText(part.field) + partText(part), {"cl/fft/stage.cl", "cl/pass/correlate.cl"}, registers};
+  source.prelude += define({{"OUTER_RADIX", outer},
+                            {"MID_RADIX", mid},
+                            {"INNER_RADIX", inner},
+                            {"INNER_PITCH", innerPitch()},
+                            {"POINTS", points},
+                            {"GROUP_SIZE", groupSize()},
+                            {"LOCAL_BYTES", localBytes()},
+                            {"WHOLE_EXCHANGE", whole},
+                            {"EXCHANGE_SLICES", localBytes() / sliceBytes},
+                            {"BACKWARD_ROOTS", conjugationInverts(part.field, length()) ? 0 : length()},
+                            {"SEQUENCE_STRIDE", 0},
+                            {"NOTHING", noSpectrum},
+                            {"SLABS", slabs}}) +
+                    defineTable("INVERSE_LENGTH", part, tabulate(part, 1, {{0, Root::divided}}, length())) +
+                    fmt::format("#define SLAB_PARAMETERS {}\n#define SLAB_NAMES {}\n", parameters, names);
   return source;
 }
 
@@ -95,30 +96,29 @@ Correlator::Correlator(Device& device, const SpectrumStore& spectra, u32 mostInp
   if (mostInputs == 0) return;
   const DeviceProfile profile(device.capabilities());
   for (const u32 inputs : shortCorrelations) {
-    if (2 * inputs < mostInputs) sizes_.push_back({CorrelatorShape::forInputs(inputs, profile, spectra.type())});
+    if (2 * inputs < mostInputs) sizes_.push_back({CorrelatorShape::forInputs(inputs, profile, spectra.part())});
   }
-  sizes_.push_back({CorrelatorShape::forInputs(mostInputs, profile, spectra.type())});
+  sizes_.push_back({CorrelatorShape::forInputs(mostInputs, profile, spectra.part())});
 
   std::vector<std::future<std::unique_ptr<Program>>> programs;
   programs.reserve(sizes_.size());
   for (const Size& size : sizes_) {
-    const Source source = size.shape.source(static_cast<u32>(spectra.slabs().size()), spectra.piece());
+    const Source source = size.shape.source(static_cast<u32>(spectra.slabs().size()));
     programs.push_back(std::async(std::launch::async, [&device, source] { return device.compile(source); }));
   }
   for (std::size_t i = 0; i < sizes_.size(); ++i) {
     const CorrelatorShape& shape = sizes_[i].shape;
     sizes_[i].kernel = programs[i].get()->kernel("correlate", shape.groupSize(), shape.localBytes());
     std::vector<Root> roots = firstRoots(shape.length());
-    if (!conjugationInverts(shape.type, shape.length())) appendBackward(roots, shape.length());
-    sizes_[i].roots = device.upload(tabulate(shape.type, shape.length(), roots));
+    if (!conjugationInverts(shape.part.field, shape.length())) appendBackward(roots, shape.length());
+    sizes_[i].roots = device.upload(tabulate(shape.part, shape.length(), roots));
   }
   lists_ = device.allocate(sizeof(u32) * listsPerCorrelation * sizes_.back().shape.length());
 }
 
 u64 Correlator::bytes(u32 mostInputs) {
-  return mostInputs == 0
-             ? 0
-             : (3 * u64{elemBytes(NumberType::m31m61)} + listsPerCorrelation * sizeof(u32)) * longestCorrelation;
+  constexpr u64 longest = 2048;  // of any shape
+  return mostInputs == 0 ? 0 : (3 * 2 * sliceBytes + listsPerCorrelation * sizeof(u32)) * longest;
 }
 
 // The taps lie on both sides of place 0, so output m lands on place m + n.
@@ -141,10 +141,17 @@ void Correlator::run(std::span<const Spectrum> out, std::span<const Spectrum> ta
   const u32 piece = spectra_.piece();
   const u32 stride = spectra_.strideIn(0);
   const u32 lastStride = spectra_.strideIn(static_cast<u32>(spectra_.slabs().size()) - 1);
-  std::vector arguments{Argument(*lists_), Argument(*size->roots), Argument(points),
+  u32 firstGroup = 0;
+  std::vector arguments{Argument(*lists_), Argument(*size->roots), Argument(firstGroup), Argument(points),
                         Argument(piece),   Argument(stride),       Argument(lastStride)};
   for (const std::unique_ptr<Memory>& slab : spectra_.slabs()) arguments.emplace_back(*slab);
-  device_.enqueue(*size->kernel, static_cast<u32>(ceilDiv(points, size->shape.points)), arguments);
+
+  // A launch must end long before a display's watchdog loses patience, even on a slow card.
+  constexpr u64 mostPointsInALaunch = 1 << 27;
+  const auto groups = static_cast<u32>(ceilDiv(points, size->shape.points));
+  const auto most = static_cast<u32>(mostPointsInALaunch / (length * size->shape.points));
+  for (; firstGroup < groups; firstGroup += most)
+    device_.enqueue(*size->kernel, std::min(most, groups - firstGroup), arguments);
 }
 
 }  // namespace nightjar

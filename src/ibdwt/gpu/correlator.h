@@ -1,4 +1,5 @@
-// Engine::correlate on the device, by a cyclic FFT across the spectra (cl/pass/correlate.cl).
+// Engine::correlate on the device, for one part of the element, by a cyclic FFT across the spectra
+// (cl/pass/correlate.cl).
 #pragma once
 
 #include <span>
@@ -12,18 +13,18 @@ namespace nightjar {
 struct CorrelatorShape {
   u32 outer = 0, mid = 0, inner = 0;  // falling radices, but `mid` is 1 where there are two stages
   u32 points = 0;
-  NumberType type = NumberType::fp64;
+  Part part;
   bool whole = true;  // these two as in a Pass
   u32 registers = 0;
 
   // The cheapest that takes so many inputs.
-  static CorrelatorShape forInputs(u32 inputs, const DeviceProfile& device, NumberType type);
+  static CorrelatorShape forInputs(u32 inputs, const DeviceProfile& device, const Part& part);
 
   u32 length() const { return outer * mid * inner; }
   u32 groupSize() const { return points * outer * mid; }
-  u32 localElems() const { return groupSize() * (inner | 1); }
-  u32 localBytes() const { return localElems() * (whole ? elemBytes(type) : 8); }
-  Source source(u32 slabs, u32 piece) const;
+  u32 innerPitch() const { return inner | 1; }  // odd, so that the inner stage's threads fall on different banks
+  u32 localBytes() const { return groupSize() * innerPitch() * (whole ? part.traits().bytes() : sliceBytes); }
+  Source source(u32 slabs) const;
 };
 
 class Correlator {

@@ -8,18 +8,15 @@ GpuEngine::GpuEngine(Device& device, const TransformKernels& kernels, u32 expone
     : device_(device),
       exponent_(exponent),
       words_(kernels.plan.words()),
-      registerBytes_(u64{wordBytes(kernels.plan.type())} * words_),
+      registerBytes_(u64{traitsOf(kernels.plan.type()).wordBytes()} * words_),
       fused_(fused),
-      transform_(device, kernels, exponent),
-      packer_(device, kernels.plan, exponent, transform_.array(), transform_.carries()),
-      spectra_(device, kernels.plan, needs),
-      correlator_(device, spectra_, needs.correlation) {
+      transform_(device, kernels, exponent, needs),
+      packer_(device, kernels.plan, exponent, transform_.array(), transform_.carries()) {
   for (u32 i = 0; i < needs.registers; ++i) registers_.push_back(device.allocate(registerBytes_));
 }
 
 u64 GpuEngine::bytes(const Plan& plan, const Needs& needs) {
-  return Transform::bytes(plan) + u64{wordBytes(plan.type())} * plan.words() * needs.registers +
-         elemBytes(plan.type()) * plan.spectrumPoints() * needs.spectra + Correlator::bytes(needs.correlation);
+  return Transform::bytes(plan, needs) + u64{traitsOf(plan.type()).wordBytes()} * plan.words() * needs.registers;
 }
 
 void GpuEngine::write(Reg x, const mpz_class& value) {
@@ -34,7 +31,7 @@ mpz_class GpuEngine::read(Reg x) {
 
 void GpuEngine::copy(Reg to, Reg from) {
   if (to == from) return;
-  storeOwed();
+  storePending();
   if (isLive(to)) live_.reset();
   if (isLive(from)) vacate();
   device_.copy(at(to), at(from), registerBytes_);
@@ -42,42 +39,49 @@ void GpuEngine::copy(Reg to, Reg from) {
 
 void GpuEngine::square(Reg x, u64 count, Affine then) {
   for (u64 i = 0; i < count; ++i) {
-    enter(x);
-    transform_.square();
+    makeForward(x);
+    transform_.rows(RowOperation::square);
     live_ = {x, State::product, then};
   }
 }
 
 void GpuEngine::transform(Spectrum to, Reg from) {
-  enter(from);
-  owed_ = to;
+  makeForward(from);
+  pendingSpectrum_ = to;
 }
 
 void GpuEngine::untransform(Reg to, Spectrum from) {
   vacateToOverwrite(to);
-  transform_.untransform(spectra_[from]);
+  transform_.rows(RowOperation::untransform, from, from);
   live_ = {to, State::product};
 }
 
 void GpuEngine::multiply(Reg x, Spectrum y) {
-  if (owed_ && owed_ != y && isLive(x)) {
-    transform_.transformAndMultiply(spectra_[*std::exchange(owed_, std::nullopt)], spectra_[y]);
+  if (pendingSpectrum_ && pendingSpectrum_ != y && isLive(x)) {
+    transform_.rows(RowOperation::transformAndMultiply, y, *std::exchange(pendingSpectrum_, std::nullopt));
   } else {
-    enter(x);
-    transform_.multiply(spectra_[y]);
+    makeForward(x);
+    transform_.rows(RowOperation::multiply, y, y);
   }
   live_ = {x, State::product};
 }
 
 void GpuEngine::multiplyByDifference(Reg x, Spectrum plus, Spectrum minus) {
-  enter(x);
-  transform_.multiplyByDifference(spectra_[plus], spectra_[minus]);
+  makeForward(x);
+  transform_.rows(RowOperation::multiplyByDifference, plus, minus);
   live_ = {x, State::product};
+}
+
+void GpuEngine::correlate(std::span<const Spectrum> out, std::span<const Spectrum> taps, std::span<const Spectrum> in) {
+  storePending();
+  for (RowPass::Plane& plane : transform_.planes()) plane.correlator.run(out, taps, in);
 }
 
 u64 GpuEngine::checksum(Spectrum y) {
   vacate();
-  return packer_.checksum(spectra_, y);
+  u64 sum = 0;
+  for (const RowPass::Plane& plane : transform_.planes()) sum = 3 * sum + packer_.checksum(plane.spectra, y);
+  return sum;
 }
 
 Health GpuEngine::health() {
@@ -85,12 +89,12 @@ Health GpuEngine::health() {
   return transform_.health();
 }
 
-void GpuEngine::storeOwed() {
-  if (owed_) transform_.transform(spectra_[*std::exchange(owed_, std::nullopt)]);
+void GpuEngine::storePending() {
+  if (const auto to = std::exchange(pendingSpectrum_, std::nullopt)) transform_.rows(RowOperation::transform, *to, *to);
 }
 
-void GpuEngine::enter(Reg x) {
-  storeOwed();
+void GpuEngine::makeForward(Reg x) {
+  storePending();
   if (isLive(x) && live_->state != State::product) return;
   if (isLive(x) && fused_) {
     transform_.carry(live_->then);
@@ -98,20 +102,20 @@ void GpuEngine::enter(Reg x) {
     return;
   }
   vacate();
-  transform_.enter(at(x));
-  live_ = {x, State::entered};
+  transform_.fromWords(at(x));
+  live_ = {x, State::loaded};
 }
 
 void GpuEngine::vacate() {
-  storeOwed();
+  storePending();
   if (!live_) return;
-  if (live_->state == State::product) transform_.leave(at(live_->reg), live_->then);
-  if (live_->state == State::carried) transform_.leaveEntered(at(live_->reg));
+  if (live_->state == State::product) transform_.productToWords(at(live_->reg), live_->then);
+  if (live_->state == State::carried) transform_.forwardToWords(at(live_->reg));
   live_.reset();
 }
 
 void GpuEngine::vacateToOverwrite(Reg x) {
-  storeOwed();
+  storePending();
   if (isLive(x)) live_.reset();
   vacate();
 }

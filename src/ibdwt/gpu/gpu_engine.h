@@ -3,7 +3,6 @@
 #pragma once
 
 #include "engine/engine_source.h"
-#include "ibdwt/gpu/correlator.h"
 #include "ibdwt/gpu/packer.h"
 #include "ibdwt/gpu/transform.h"
 
@@ -27,18 +26,15 @@ class GpuEngine : public Engine {
   void untransform(Reg to, Spectrum from) override;
   void multiply(Reg x, Spectrum y) override;
   void multiplyByDifference(Reg x, Spectrum plus, Spectrum minus) override;
-  void correlate(std::span<const Spectrum> out, std::span<const Spectrum> taps, std::span<const Spectrum> in) override {
-    storeOwed();
-    correlator_.run(out, taps, in);
-  }
+  void correlate(std::span<const Spectrum> out, std::span<const Spectrum> taps, std::span<const Spectrum> in) override;
   u64 checksum(Spectrum y) override;
   Health health() override;
 
  private:
   enum class State {
     product,  // awaits its carry, with `then`
-    carried,  // entered; the register's words are out of date
-    entered,  // entered, and the words agree
+    carried,  // forward; the register's words are out of date
+    loaded,   // forward, and the words agree
   };
 
   struct Live {
@@ -49,8 +45,8 @@ class GpuEngine : public Engine {
 
   Memory& at(Reg x) { return *registers_.at(static_cast<u32>(x)); }
   bool isLive(Reg x) const { return live_ && live_->reg == x; }
-  void storeOwed();
-  void enter(Reg x);
+  void storePending();
+  void makeForward(Reg x);
   void vacate();
   void vacateToOverwrite(Reg x);
 
@@ -62,10 +58,8 @@ class GpuEngine : public Engine {
   Transform transform_;
   Packer packer_;
   std::vector<std::unique_ptr<Memory>> registers_;
-  SpectrumStore spectra_;
-  Correlator correlator_;
   std::optional<Live> live_;
-  std::optional<Spectrum> owed_;  // of the live register; a multiplication that follows stores it on the way
+  std::optional<Spectrum> pendingSpectrum_;  // of the live register; a multiplication that follows stores it on the way
 };
 
 }  // namespace nightjar

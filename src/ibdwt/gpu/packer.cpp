@@ -2,7 +2,6 @@
 
 #include <numeric>
 
-#include "ibdwt/gpu/prelude.h"
 #include "math/mersenne.h"
 
 namespace nightjar {
@@ -49,7 +48,7 @@ mpz_class Packer::read(const Memory& words) {
 }
 
 u64 Packer::checksum(const SpectrumStore& spectra, Spectrum spectrum) {
-  const u32 items = elemParts(spectra.type());  // to a point
+  const u32 items = spectra.part().traits().slices;  // to a point
   const SpectrumPlace place = spectra[spectrum];
   const u32 groups = std::clamp(shape_.words / (64 * plainGroupSize), 1U, 512U);
   const u32 threads = groups * plainGroupSize;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "device/device.h"
+#include "ibdwt/gpu/prelude.h"
 #include "ibdwt/gpu/spectrum_store.h"
 #include "ibdwt/plan/plan.h"
 #include "math/big.h"
@@ -19,10 +20,6 @@ class Packer {
   u64 checksum(const SpectrumStore& spectra, Spectrum spectrum);
 
  private:
-  struct WordLayout {
-    u32 exponent, words, height, run;
-  };
-
   Device& device_;
   WordLayout shape_;
   Memory& limbs_;

@@ -3,175 +3,188 @@
 #include <fmt/core.h>
 
 #include <bit>
-#include <numeric>
+#include <cstddef>
 
 #include "ibdwt/plan/shapes.h"
+#include "ibdwt/tables/weights.h"
 
 namespace nightjar {
-
-std::string define(std::initializer_list<std::pair<const char*, u32>> constants) {
-  std::string text;
-  for (const auto& [name, value] : constants) text += fmt::format("#define {} {}\n", name, value);
-  return text;
-}
-
 namespace {
 
-std::string literal(long double x, long double y) {
-  return fmt::format("{{{:a}, {:a}}},", static_cast<double>(x), static_cast<double>(y));
-}
-
-std::string literals(NumberType type, const Table& table) {
-  std::string text;
-  for (std::size_t i = 0; i < table.size(); i += elemParts(type)) {
-    text += "{";
-    for (const u64 part : std::span(table).subspan(i, elemParts(type))) {
-      text += isExact(type) ? fmt::format("{:#x}u,", part) : fmt::format("{:a},", std::bit_cast<double>(part));
-    }
-    text += "},";
-  }
+template <class AtDepth>
+std::string defineByDepth(const char* name, const Pass& pass, AtDepth atDepth) {
+  std::string text = fmt::format("#undef {0}\n#define {0} ", name);
+  for (u32 depth = 0; depth < maxStages; ++depth)
+    text += fmt::format("{}{}", depth < pass.stages() ? atDepth(depth) : 1, depth + 1 < maxStages ? ", " : "\n");
   return text;
 }
 
-std::string defineWord(NumberType type) {
-  return wordBytes(type) == 8 ? "typedef i64 Word;\n" : "typedef int Word;\n";
-}
-
-std::string integerPrelude(NumberType type) {
-  std::string text = type == NumberType::m31m61 ? "#define PAIRED(code) code\n#define AND_PAIRED(code) , code\n"
-                                                : "#define PAIRED(code)\n#define AND_PAIRED(code)\n";
-  return text + defineTable("SEVENTHS", type, seventhFactors(type)) +
-         defineTable("NINTHS", type, tabulate(type, 9, firstRoots(5))) +
-         defineTable("SIXTEENTHS", type, tabulate(type, 16, firstRoots(4)));
-}
-
-std::string fp64Prelude() {
-  std::string text = "TABLE double ODD_DFT[4][4][4][2] = {";
-  for (u32 radix = 3; radix <= 9; radix += 2) {
-    text += "{";
-    for (u64 k = 1; k <= radix / 2; ++k) {
-      const long double sine = -root(k, radix).imag();
-      text += "{";
-      for (u64 j = 1; j <= radix / 2; ++j) {
-        const Precise w = root(j * k, radix);
-        text += literal(w.real(), j == 1 ? sine : -w.imag() / sine);
-      }
-      text += "},";
-    }
-    text += "},";
+std::string defineWanted(std::span<const char* const> kernels, Wanted wanted) {
+  std::string text;
+  for (const char* kernel : kernels) {
+    const bool built = wanted == Wanted::all || (wanted == Wanted::first) == (kernel == kernels.front());
+    text += fmt::format("#define WANT_{} {:d}\n", kernel, built);
   }
-  return text + "};\n";
-}
-
-std::string defineStage(const char* name, u32 radix, u32 sequences, const StageSchedule& stage, u32 twiddles) {
-  return fmt::format("#define {0}_RADIX {1}\n#define {0} stage({1}, {2}, {3}, {4}, {5})\n", name, radix, sequences,
-                     stage.lanes.size(), stage.stride, twiddles);
+  return text;
 }
 
 std::string defineLayout(const Plan& plan, u32 columns) {
-  return define({{"WIDTH", plan.width()},
-                 {"COLUMNS", columns},
-                 {"TILE_PAIRS", plan.tilePairs},
-                 {"KEEP", plan.keep},
-                 {"SHIFT", plan.middleShift()}});
+  return define({{"WIDTH", plan.width()}, {"COLUMNS", columns}, {"TILE_PAIRS", plan.tilePairs}, {"KEEP", plan.keep}});
 }
 
-std::string definePass(const Pass& pass, const Schedule& schedule, u32 outerTwiddles, u32 midTwiddles) {
+// In elements of that part.
+u64 planeStart(const Plan& plan, u32 part) {
+  const auto fields = fieldsOf(plan.type());
+  return u64{slicesOf(fields.first(part))} * plan.points() / traitsOf(fields[part]).slices;
+}
+
+std::string defineStages(const Pass& pass, const GroupLanes& group, const StageTwiddles& twiddles, LocalMemory memory) {
+  const u32 lastExchange = pass.rows ? pass.stages() - 2 : 0;
   return define({{"GROUP_SIZE", pass.groupSize()},
-                 {"TEAM", schedule.team},
                  {"VALUES", pass.values()},
-                 {"LOCAL_ELEMS", schedule.points},
-                 {"WHOLE_EXCHANGE", u32{pass.whole}},
-                 {"SEQUENCE_STRIDE", schedule.sequenceStride}}) +
-         defineStage("OUTER", pass.outer, 1, schedule.outer, outerTwiddles) +
-         defineStage("MID", pass.mid, pass.midSequences(), schedule.mid, midTwiddles) +
-         defineStage("INNER", pass.inner, pass.sequences, schedule.inner, pass.innerThreads());
+                 {"STAGES", pass.stages()},
+                 {"OUTER_RADIX", pass.outer},
+                 {"INNER_RADIX", pass.inner},
+                 {"EXCHANGE_SLICES", memory.exchangeSlices},
+                 {"WHOLE_EXCHANGE", pass.whole},
+                 {"SEQUENCE_STRIDE", group.sequenceStride},
+                 {"TWIDDLES", twiddles.count},
+                 {"DIRECT_POWERS", twiddles.directPowers}}) +
+         defineByDepth("RADICES", pass, [&](u32 depth) { return pass.radixAt(depth); }) +
+         defineByDepth("SEQUENCES", pass, [&](u32 depth) { return pass.sequencesAt(depth); }) +
+         defineByDepth("THREADS", pass, [&](u32 depth) { return pass.threadsAt(depth); }) +
+         defineByDepth("STRIDES", pass, [&](u32 depth) { return group.stages[depth].stride; }) +
+         defineByDepth("TWIDDLE_STARTS", pass, [&](u32 depth) { return twiddles.starts.at(depth); }) +
+         defineByDepth("TWIDDLE_STEPS", pass, [&](u32 depth) { return twiddles.steps.at(depth); }) +
+         defineByDepth("SYNC_WIDTHS", pass, [&](u32 depth) {
+           return group.lastExchangeInWaves && depth == lastExchange ? 32 : pass.groupSize();
+         });
+}
+
+std::string defineCarryStructures(const CarryLayout& layout) {
+  using Affine = Weights::CarryAffine;
+  return define({{"SIZE_Position", layout.positionBytes},
+                 {"AT_Position_fraction", layout.weightBytes},
+                 {"SIZE_Steps", layout.stepsBytes},
+                 {"AT_Steps_start", layout.stepWeightsBytes},
+                 {"SIZE_Affine", sizeof(Affine)},
+                 {"AT_Affine_minusTile", offsetof(Affine, minusTile)},
+                 {"AT_Affine_minusRow", offsetof(Affine, minusRow)},
+                 {"AT_Affine_minusWord", offsetof(Affine, minusWord)},
+                 {"AT_Affine_zero", offsetof(Affine, zero)},
+                 {"AT_Affine_subtrahend", offsetof(Affine, subtrahend)},
+                 {"SIZE_HealthFlags", sizeof(HealthFlags)},
+                 {"AT_HealthFlags_stalled", offsetof(HealthFlags, stalled)},
+                 {"LETTERS", layout.letters}});
+}
+
+LocalMemory rowMemoryOf(const Plan& plan, Field field, const GroupLanes& lanes) {
+  return rowMemory(plan.rows, field, plan.rowTwiddleSets(field), lanes.points);
+}
+
+std::string rowPartText(const Plan& plan, u32 index, const GroupLanes& lanes, const DeviceProfile& device) {
+  const Part part = plan.parts()[index];
+  const Pass& pass = plan.rows;
+  const RowTwiddles twiddles = rowTwiddles(pass);
+  const u32 sets = plan.rowTwiddleSets(part.field);
+  const u32 order = 2 * pass.inner;
+  return partText(part) + defineStages(pass, lanes, twiddles, rowMemoryOf(plan, part.field, lanes)) +
+         define({{"PLANE_START", planeStart(plan, index)},
+                 {"GROUPS", plan.rowGroups(part.field)},
+                 {"PREFETCH_PAIRS", prefetchPairs(plan, part.field, device)},
+                 {"SHIFT", plan.middleShift(part.field)},
+                 {"TWIDDLE_SETS", sets},
+                 {"BACKWARD_TWIDDLES", (sets - 1) * twiddles.count}}) +
+         defineTable("HALF_ROOTS", part, tabulate(part, order, firstRoots(order))) +
+         include({"cl/fft/stage.cl", "cl/fft/stages.cl", "cl/pass/layout.cl", "cl/pass/row_twiddles.cl",
+                  "cl/pass/rows.cl"});
 }
 
 }  // namespace
 
-std::string defineTable(const char* name, NumberType type, const Table& table) {
-  return fmt::format("TABLE {} {}[][{}] = {{{}}};\n", isExact(type) ? "u64" : "double", name, elemParts(type),
-                     literals(type, table));
-}
-
-Source transformSource(NumberType type, u32 piece, const std::string& prelude, const std::vector<std::string>& files) {
-  Source source{prelude + define({{"BLOCK", std::gcd(piece, 16U)}}) + defineWord(type) +
-                    (isExact(type) ? integerPrelude(type) : fp64Prelude()),
-                {"cl/ring/fp64.cl"}};
-  if (isExact(type)) {
-    source.files = {"cl/port/integer.cl",  "cl/ring/m61.cl",     "cl/ring/gaussian.cl",   "cl/ring/m31.cl",
-                    "cl/ring/gaussian.cl", "cl/ring/integer.cl", "cl/ring/integer_odd.cl"};
-  }
-  source.files.insert(source.files.end(),
-                      {"cl/port/memory.cl", "cl/port/intrinsics.cl", "cl/port/team.cl", "cl/fft/radix.cl"});
-  if (isExact(type)) source.files.emplace_back("cl/fft/calls.cl");
-  source.files.insert(source.files.end(), files.begin(), files.end());
-  return source;
-}
-
-Source columnSource(const Plan& plan, const Schedule& schedule, CarryShape carry, const DeviceProfile& device,
-                    u32 wanted) {
-  // A poll takes a trip to the cache on a GPU and nanoseconds on a CPU: either way, a few seconds of waiting.
-  const u32 patience = device.gpu ? 1U << 22 : 1U << 30;
+Source columnSource(const Plan& plan, const GroupLanes& lanes, CarryShape carry, const DeviceProfile& device,
+                    Wanted wanted) {
+  // A poll takes a trip to the cache on a GPU, which so gives up long before a display's watchdog. A CPU polls in
+  // nanoseconds, and may have put the sender to sleep.
+  const u32 patience = device.gpu ? 1U << 17 : 1U << 30;
   const MailShape mail = mailShape(plan, device);
-  Source source = transformSource(
-      plan.type(), plan.rows.points(),
-      defineLayout(plan, plan.columns.sequences) +
-          definePass(plan.columns, schedule, plan.pairsPerPoint() + 1, plan.columns.inner) +
-          define({{"TILES", plan.tiles()},
-                  {"WANTED", wanted},
-                  {"SPREAD", carry.spread},
-                  {"LONG_WORDS", u32{carry.longWords}},
-                  {"PATIENCE", patience},
-                  {"DIRECT", directPowers(plan.columns)},
-                  {"TABULATED", tabulatedPowers(plan.columns)},
-                  {"SHARING", carriesSharing(plan.type())},
-                  {"CHAINS", mail.chains},
-                  {"BOXES", mail.boxes}}),
-      {isExact(plan.type()) ? "cl/ring/integer_weights.cl" : "cl/ring/fp64_weights.cl", "cl/fft/stage.cl",
-       "cl/pass/layout.cl", "cl/pass/carry.cl", "cl/pass/mail.cl", "cl/pass/column_stages.cl", "cl/pass/columns.cl"});
-  source.maxRegisters = plan.columns.registers;
-  return source;
+  const Pass& pass = plan.columns;
+  const LocalMemory memory = columnMemory(pass, lanes.points);
+  return {elementText(plan.type(), plan.parts(), plan.points(), carry.longWords) + defineLayout(plan, pass.sequences) +
+              defineStages(pass, lanes, columnTwiddles(pass), memory) + defineWanted(columnKernels, wanted) +
+              defineCarryStructures(CarryLayout(pass)) +
+              define({{"HEIGHT", plan.height()},
+                      {"TILES", plan.tiles()},
+                      {"LOCAL_BYTES", memory.bytes},
+                      {"BACKWARD_TWIDDLES", 0},
+                      {"SPREAD", carry.spread},
+                      {"PATIENCE", patience},
+                      {"SHARING", traitsOf(plan.type()).carriesSharing},
+                      {"CHAINS", mail.chains},
+                      {"BOXES", mail.boxes}}),
+          {"cl/fft/stage.cl", "cl/fft/stages.cl", "cl/pass/layout.cl", "cl/pass/carry.cl", "cl/pass/mail.cl",
+           "cl/pass/tile.cl", "cl/pass/columns.cl"},
+          pass.registers};
 }
 
-Source rowSource(const Plan& plan, const Schedule& schedule, const DeviceProfile& device, u32 wanted) {
-  const u32 order = 2 * plan.rows.inner;
-  Source source =
-      transformSource(plan.type(), plan.rows.points(),
-                      defineLayout(plan, plan.rowColumns()) + definePass(plan.rows, schedule, 1, plan.rows.outer) +
-                          define({{"WANTED", wanted},
-                                  {"GROUPS", plan.rowGroups()},
-                                  {"PAIRS", plan.pairs()},
-                                  {"AHEAD", pairsAhead(plan, device)},
-                                  {"REGULAR_GROUPS", plan.regularRowGroups()},
-                                  {"IRREGULAR_EVERY", plan.pairsPerPoint()},
-                                  {"TWIDDLE_SETS", twiddleSets(plan)}}) +
-                          defineTable("HALF_ROOTS", plan.type(), tabulate(plan.type(), order, firstRoots(order))),
-                      {"cl/fft/stage.cl", "cl/pass/layout.cl", "cl/pass/row_twiddles.cl", "cl/pass/rows.cl"});
-  source.maxRegisters = plan.rows.registers;
-  return source;
+u32 rowLocalBytes(const Plan& plan, PartRange parts, std::span<const GroupLanes> lanes) {
+  u32 most = 0;
+  for (u32 i = parts.first; i < parts.end; ++i)
+    most = std::max(most, rowMemoryOf(plan, fieldsOf(plan.type())[i], lanes[i]).bytes);
+  return most;
 }
 
-Source middleSource(const Plan& plan, const DeviceProfile& device) {
-  const u64 bandBytes = plan.arrayBytes() / plan.bands();
-  Source source = transformSource(plan.type(), plan.rows.points(),
-                                  defineLayout(plan, plan.columns.sequences) +
-                                      define({{"GROUP_SIZE", middleGroupSize},
-                                              {"HEIGHT", plan.height()},
-                                              {"MIDDLE", plan.middle},
-                                              {"AHEAD", static_cast<u32>(device.cacheBytes / 6 / bandBytes)},
-                                              {"ROW_COLUMNS", plan.rowColumns()},
-                                              {"ODD_MIDDLE", middleTwiddleSets(plan) - 1},
-                                              {"LENGTH", plan.rows.length()}}),
-                                  {"cl/pass/layout.cl", "cl/pass/middle.cl"});
-  if (isExact(plan.type()) && device.capsRegisters)
-    source.maxRegisters = plan.middle > 18 ? 168 : std::has_single_bit(plan.middle) ? 96 : 128;
-  return source;
+Source rowSource(const Plan& plan, PartRange parts, std::span<const GroupLanes> lanes, const DeviceProfile& device,
+                 Wanted wanted) {
+  const Pass& pass = plan.rows;
+  const RowTwiddles twiddles = rowTwiddles(pass);
+  std::string text = portText(fieldsOf(plan.type()).front()) + defineLayout(plan, plan.rowColumns()) +
+                     defineWanted(rowKernels, wanted) + defineParts(parts.end - parts.first) +
+                     define({{"FOLLOWS_SIBLING", plan.middle == 1 && parts.first > 0},
+                             {"PRECEDES_SIBLING", plan.middle == 1 && parts.end < lanes.size()},
+                             {"LOCAL_BYTES", rowLocalBytes(plan, parts, lanes)},
+                             {"LENGTH", pass.length()},
+                             {"CUTS", plan.middle},
+                             {"PAIRS", plan.pairs()},
+                             {"IRREGULAR_EVERY", plan.pairsPerPoint()},
+                             {"MID_RADIX", pass.mid},
+                             {"SECOND_MID_RADIX", pass.secondMid > 1 ? pass.secondMid : 0},
+                             {"MID_TWIDDLES", twiddles.midBlock},
+                             {"SECOND_MID_TWIDDLES", twiddles.secondMidBlock},
+                             {"INNER_ROTATIONS", twiddles.innerRotations},
+                             {"INNER_ROOTS", twiddles.innerRoots},
+                             {"OWN_FACTORS", twiddles.ownFactors},
+                             {"COMMON_FACTORS", twiddles.commonFactors()}});
+  for (u32 part = parts.first; part < parts.end; ++part)
+    text += scopedToPart(rowPartText(plan, part, lanes[part], device), part - parts.first);
+  return {text, {"cl/pass/row_kernels.cl"}, pass.registers};
+}
+
+Source middleSource(const Plan& plan, u32 part, const DeviceProfile& device) {
+  const Part own = plan.parts()[part];
+  const u64 bandBytes = u64{own.traits().bytes()} * plan.points() / plan.bands();
+  const bool capped = own.field == Field::m61 && device.capsRegisters;
+  const u32 cap = plan.middle > 18 ? 168 : std::has_single_bit(plan.middle) ? 96 : 128;
+  return {portText(own.field) + partText(own) + defineLayout(plan, plan.columns.sequences) +
+              define({{"GROUP_SIZE", middleGroupSize},
+                      {"GROUPS", plan.middleGroups()},
+                      {"LOCAL_BYTES", plan.middleLocalBytes(own.field)},
+                      {"PLANE_START", planeStart(plan, part)},
+                      {"HEIGHT", plan.height()},
+                      {"MIDDLE", plan.middle},
+                      {"SHIFT", plan.middleShift(own.field)},
+                      {"PREFETCH_BANDS", device.cacheBytes / 6 / bandBytes},
+                      {"ROW_COLUMNS", plan.rowColumns()},
+                      {"ODD_MIDDLE", plan.middleTwiddleSets(own.field) - 1},
+                      {"LENGTH", plan.rows.length()}}),
+          {"cl/pass/layout.cl", "cl/pass/middle.cl"},
+          capped ? cap : 0};
 }
 
 Source wordSource(NumberType type) {
-  return {defineWord(type) + define({{"GROUP_SIZE", plainGroupSize}, {"CHUNK_LIMBS", chunkLimbs}}),
+  return {defineWord(traitsOf(type).wordBytes()) + define({{"GROUP_SIZE", plainGroupSize},
+                                                           {"CHUNK_LIMBS", chunkLimbs},
+                                                           {"SIZE_WordLayout", sizeof(WordLayout)}}),
           {"cl/port/intrinsics.cl", "cl/pass/words.cl"}};
 }
 

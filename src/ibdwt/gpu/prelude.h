@@ -1,10 +1,12 @@
-// Turns a plan into programs: a short prelude of constants, and the kernel files that it specialises.
+// Turns a plan into programs: a prelude of constants, and the kernel files that it specialises. cl/README.md lists the
+// names.
 #pragma once
 
+#include "ibdwt/gpu/ring_source.h"
 #include "ibdwt/plan/capacity.h"
 #include "ibdwt/plan/device_profile.h"
+#include "ibdwt/plan/local_memory.h"
 #include "ibdwt/tables/lanes.h"
-#include "ibdwt/tables/roots.h"
 
 namespace nightjar {
 
@@ -13,20 +15,33 @@ constexpr u32 chunkLimbs = 32;       // 32-bit limbs that one thread packs
 
 inline u32 plainGroups(u64 threads) { return static_cast<u32>(ceilDiv(threads, plainGroupSize)); }
 
-// A line of a prelude for each.
-std::string define(std::initializer_list<std::pair<const char*, u32>> constants);
+// The structures that the host and the kernels share; the prelude has their sizes, and the kernels check them.
+struct HealthFlags {
+  u32 roundoff = 0;  // the high half of a double in FP64, and otherwise a float
+  u32 stalled = 0;
+};
 
-// For `fromTable`.
-std::string defineTable(const char* name, NumberType type, const Table& table);
+struct WordLayout {
+  u32 exponent, words, height, run;
+};
 
-// The number type and its DFTs, for kernels outside the passes too. `piece` is that of the spectra.
-Source transformSource(NumberType type, u32 piece, const std::string& prelude, const std::vector<std::string>& files);
+// The kernels of a pass. The first is that of a squaring; a program may have it, the others, or all.
+inline constexpr std::array columnKernels{"carryColumns", "toWords", "applyCarries", "fromWords"};
+inline constexpr std::array rowKernels{"squareRows",    "multiplyRows",    "multiplyRowsByDifference",
+                                       "transformRows", "untransformRows", "transformAndMultiplyRows"};
+enum class Wanted { first, others, all };
 
-// `wanted` has a bit for each kernel to be built; see cl/pass/columns.cl and rows.cl.
-Source columnSource(const Plan& plan, const Schedule& schedule, CarryShape carry, const DeviceProfile& device,
-                    u32 wanted);
-Source rowSource(const Plan& plan, const Schedule& schedule, const DeviceProfile& device, u32 wanted);
-Source middleSource(const Plan& plan, const DeviceProfile& device);
+Source columnSource(const Plan& plan, const GroupLanes& lanes, CarryShape carry, const DeviceProfile& device,
+                    Wanted wanted);
+
+// `lanes` are by part.
+u32 rowLocalBytes(const Plan& plan, PartRange parts, std::span<const GroupLanes> lanes);
+Source rowSource(const Plan& plan, PartRange parts, std::span<const GroupLanes> lanes, const DeviceProfile& device,
+                 Wanted wanted);
+
+// `part` is an index into Plan::parts().
+Source middleSource(const Plan& plan, u32 part, const DeviceProfile& device);
+
 Source wordSource(NumberType type);
 
 }  // namespace nightjar

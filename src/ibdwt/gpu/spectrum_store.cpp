@@ -5,13 +5,13 @@
 
 namespace nightjar {
 
-SpectrumStore::SpectrumStore(Device& device, const Plan& plan, const Needs& needs)
-    : type_(plan.type()),
+SpectrumStore::SpectrumStore(Device& device, const Plan& plan, const Part& part, const Needs& needs)
+    : part_(part),
       count_(needs.spectra),
-      points_(static_cast<u32>(plan.spectrumPoints())),
+      points_(static_cast<u32>(plan.spectrumPoints(part.field))),
       piece_(plan.rows.points()),
       interleaved_(needs.correlation != 0) {
-  const u64 bytes = u64{points_} * elemBytes(type_);
+  const u64 bytes = u64{points_} * part.traits().bytes();
   perSlab_ =
       static_cast<u32>(std::clamp<u64>(device.capabilities().maxAllocationBytes / bytes, 1, std::max(count_, 1U)));
   for (u32 first = 0; first < count_; first += perSlab_) {

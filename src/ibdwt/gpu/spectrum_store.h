@@ -1,4 +1,4 @@
-// The stored spectra of an engine, side by side in as few allocations as the device allows.
+// One part of an engine's stored spectra, side by side in as few allocations as the device allows.
 //
 // A spectrum is a piece for each group of the row pass. For correlations a slab holds the first pieces of all its
 // spectra, then the second ones, and so on: otherwise every group would read from a thousand far-apart pages at once.
@@ -18,9 +18,9 @@ struct SpectrumPlace {
 
 class SpectrumStore {
  public:
-  SpectrumStore(Device& device, const Plan& plan, const Needs& needs);
+  SpectrumStore(Device& device, const Plan& plan, const Part& part, const Needs& needs);
 
-  NumberType type() const { return type_; }
+  const Part& part() const { return part_; }
   u32 points() const { return points_; }
   u32 piece() const { return piece_; }
   u32 strideIn(u32 slab) const;
@@ -29,7 +29,7 @@ class SpectrumStore {
   SpectrumPlace operator[](Spectrum spectrum) const;
 
  private:
-  NumberType type_;
+  Part part_;
   u32 count_;
   u32 points_;
   u32 piece_;

@@ -5,13 +5,17 @@
 
 namespace nightjar {
 
-// For FP64 from measured round-off (docs/design.md), and otherwise from the modulus (docs/integer-transform.md).
+// From measured round-off where a part rounds, and otherwise from the modulus; docs/internals/number-types.md has both.
+// 0 if the length has no small primes.
 double maxBitsPerWord(u32 words, NumberType type = NumberType::fp64);
+
+// A bound on that which falls smoothly with the length.
+double idealBitsPerWord(u32 words, NumberType type);
 
 // All that the kernels are specialised by for an exponent.
 struct CarryShape {
   u32 spread = 1;  // words of a run that absorb a carry, for what is left of it to be small beside the next word
-  bool longWords = false;  // all have more than 32 bits
+  bool longWords = false;  // all have at least 32 bits
 };
 
 // Nothing if the runs are too short to absorb their carries.

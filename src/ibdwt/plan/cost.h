@@ -1,11 +1,24 @@
-// A model of the time of one squaring, good enough to shortlist plans. Its constants were fitted on an H100; on other
-// devices only its order matters, and the tuner corrects that.
+// A model of the time of one squaring, good enough to shortlist plans; the tuner corrects its order. Its constants were
+// fitted on an H100, and are scaled by a card's measured rates.
 #pragma once
 
 #include "ibdwt/plan/shapes.h"
 
 namespace nightjar {
 
-double modelSeconds(const Shape& columns, u32 middle, const Shape& rows, const DeviceProfile& device);
+// What one group of a pass costs, whatever the plan, so that the planner need work it out only once.
+struct GroupCost {
+  double chain = 0;  // microseconds of one thread's work, which a round of resident groups cannot be quicker than
+  double issue = 0;  // microseconds of a compute unit
+  double cold = 0;   // microseconds that each launch waits for code
+};
+
+GroupCost groupCost(const Pass& pass, const DeviceProfile& device);
+
+struct CostedShape : Shape {
+  GroupCost cost;
+};
+
+double modelSeconds(const CostedShape& columns, u32 middle, const CostedShape& rows, const DeviceProfile& device);
 
 }  // namespace nightjar

@@ -2,10 +2,10 @@
 
 #include <bit>
 #include <cmath>
+#include <map>
 #include <set>
 
 #include "ibdwt/plan/capacity.h"
-#include "ibdwt/plan/cost.h"
 
 namespace nightjar {
 namespace {
@@ -21,6 +21,13 @@ bool isOffered(const Plan& plan) {
          plan.columns.sequences == 2 && plan.columns.values() <= 8 && plan.rows.values() <= 8;
 }
 
+std::vector<CostedShape> costed(const std::vector<Shape>& shapes, const DeviceProfile& device) {
+  std::vector<CostedShape> all;
+  all.reserve(shapes.size());
+  for (const Shape& shape : shapes) all.push_back({shape, groupCost(shape.pass, device)});
+  return all;
+}
+
 }  // namespace
 
 bool Demand::carriesFit(const Plan& plan) const { return carryShape(plan, exponent, headroomBits).has_value(); }
@@ -34,20 +41,26 @@ bool Demand::isMetBy(const Plan& plan) const {
 }
 
 Planner::Planner(DeviceProfile device, NumberType type)
-    : device_(std::move(device)), type_(type), columns_(columnShapes(device_, type)), rows_(rowShapes(device_, type)) {}
+    : device_(std::move(device)),
+      type_(type),
+      columns_(costed(columnShapes(device_, type), device_)),
+      rows_(costed(rowShapes(device_, type), device_)) {}
 
 std::vector<RankedPlan> Planner::best(const Demand& demand, std::size_t count) const {
-  u32 shortest = std::max({demand.minWords, demand.exponent / 48, shortestLength});
-  while (demand.spareBits(shortest + shortest / 256, type_) < 0) shortest += shortest / 256;
+  u32 shortest = std::max({demand.minWords, demand.exponent / traitsOf(type_).mostBits, shortestLength});
+  const auto isTooShort = [&](u32 words) {
+    return idealBitsPerWord(words, type_) - demand.headroomBits < static_cast<double>(demand.exponent) / words;
+  };
+  while (isTooShort(shortest + shortest / 256)) shortest += shortest / 256;
 
   std::vector<RankedPlan> chosen;
   std::set<std::array<u32, 5>> kinds;
   for (const RankedPlan& ranked : between(shortest, shortest * (shortest < coarseBelow ? 2.1 : 1.2))) {
     const Plan& plan = ranked.plan;
     if (chosen.size() == count) break;
-    if (demand.isMetBy(plan) &&
-        kinds.insert({plan.height(), plan.columns.sequences, plan.columns.inner, plan.rows.length(), plan.middle})
-            .second) {
+    if (kinds.insert({plan.height(), plan.columns.sequences, plan.columns.inner, plan.rows.length(), plan.middle})
+            .second &&
+        demand.isMetBy(plan)) {
       chosen.push_back({complete(plan), ranked.seconds});
     }
   }
@@ -56,7 +69,13 @@ std::vector<RankedPlan> Planner::best(const Demand& demand, std::size_t count) c
 
 std::optional<RankedPlan> Planner::ofLength(u32 words) const {
   words = std::max(words, shortestLength);
-  const std::vector<RankedPlan> plans = between(words, words * (words < coarseBelow ? 2 : 1.2));
+  std::vector<RankedPlan> plans = between(words, words * (words < coarseBelow ? 2 : 1.2));
+  std::map<u32, bool> hasParts;  // by length
+  std::erase_if(plans, [&](const RankedPlan& ranked) {
+    const auto [known, isNew] = hasParts.try_emplace(ranked.plan.words());
+    if (isNew) known->second = !ranked.plan.parts().empty();
+    return !known->second;
+  });
   const auto shortest =
       std::ranges::min_element(plans, {}, [](const RankedPlan& ranked) { return ranked.plan.words(); });
   if (shortest == plans.end()) return std::nullopt;
@@ -65,16 +84,16 @@ std::optional<RankedPlan> Planner::ofLength(u32 words) const {
 
 std::vector<RankedPlan> Planner::between(double minWords, double maxWords) const {
   std::vector<RankedPlan> plans;
-  for (const Shape& columns : columns_) {
-    for (const Shape& rows : rows_) {
+  for (const CostedShape& columns : columns_) {
+    for (const CostedShape& rows : rows_) {
       const double words = 2.0 * columns.pass.length() * rows.pass.length();
       const double most = std::min<double>(maxWords / words, longMiddles.back());
       // A middle pass doubles the traffic, and never pays for small groups.
-      const bool mayCut = std::min(columns.pass.points(), rows.pass.points()) >= (isExact(type_) ? 448 : 1024);
+      const bool mayCut = std::min(columns.pass.points(), rows.pass.points()) >= (usesFp64(type_) ? 1024 : 448);
       for (auto middle = static_cast<u32>(std::ceil(minWords / words)); middle <= (mayCut ? most : std::min(most, 1.0));
            ++middle) {
         const Plan plan{columns.pass, middle, rows.pass};
-        if (isValid(plan) && isOffered(plan)) plans.push_back({plan, modelSeconds(columns, middle, rows, device_)});
+        if (passesMatch(plan) && isOffered(plan)) plans.push_back({plan, modelSeconds(columns, middle, rows, device_)});
       }
     }
   }
@@ -91,7 +110,7 @@ Plan Planner::complete(Plan plan) const {
   }
 
   const double share = device_.rates.usableCacheBytes / static_cast<double>(plan.arrayBytes());
-  const bool hinted = device_.cacheHints && elemParts(plan.type()) == 2;  // longer elements lose by it
+  const bool hinted = device_.cacheHints && plan.rowPrograms().size() == 1;  // with more, plain replacement does better
   if (hinted && share < 1) plan.keep = static_cast<u32>(std::lround(16 * 0.64 * share));
   return plan;
 }

@@ -1,7 +1,7 @@
 // Finds the plans that can run an exponent on a device, cheapest first by the cost model.
 #pragma once
 
-#include "ibdwt/plan/shapes.h"
+#include "ibdwt/plan/cost.h"
 
 namespace nightjar {
 
@@ -38,7 +38,7 @@ class Planner {
 
   DeviceProfile device_;
   NumberType type_;
-  std::vector<Shape> columns_, rows_;
+  std::vector<CostedShape> columns_, rows_;
 };
 
 }  // namespace nightjar

@@ -1,51 +1,74 @@
 #include "ibdwt/plan/shapes.h"
 
+#include "ibdwt/plan/carry_layout.h"
+#include "ibdwt/plan/local_memory.h"
+
 namespace nightjar {
 namespace {
 
-u32 mostLocalBytes(const Pass& pass, bool rows) { return groupLocalBytes(pass, rows, pass.paddedPoints()); }
-
-bool fits(const Pass& pass, bool rows, const DeviceProfile& device) {
-  // With more than 16 values the weights outgrow the 1024 bytes of kernel arguments that OpenCL promises.
+bool fits(const Pass& pass, const DeviceProfile& device) {
+  // OpenCL promises 1024 bytes of kernel arguments, and the column kernels have some beside their steps.
+  const u32 mostStepsBytes = (device.longArguments ? 4096 : 1024) - 128;
   return pass.groupSize() <= device.maxGroupSize &&
          pass.registers * wavesPerScheduler(1, pass.groupSize(), device) <= device.unit.laneRegisters &&
-         mostLocalBytes(pass, rows) <= device.localBytes && (pass.values() <= 16 || device.longArguments);
+         mostLocalBytes(pass) <= device.localBytes && (pass.rows || CarryLayout(pass).stepsBytes <= mostStepsBytes);
 }
 
+// Idle threads hold registers for nothing, which matters less where an element is one slice.
 bool isBalanced(const Pass& pass) {
-  const u32 fewest = std::min({pass.outerThreads(), pass.innerThreads(), pass.mid > 1 ? pass.midThreads() : ~0U});
-  return pass.values() <= (isExact(pass.type) ? 16 : maxValues) && 4 * fewest >= 3 * pass.groupSize() &&
-         4 * pass.points() >= 3 * pass.groupSize() * pass.values();
+  u32 fewest = pass.groupSize();
+  for (u32 depth = 0; depth < pass.stages(); ++depth) fewest = std::min(fewest, pass.threadsAt(depth));
+  const u32 twelfths = pass.slices() == 1 ? 8 : 9;
+  return 12 * fewest >= twelfths * pass.groupSize() &&
+         12 * pass.points() >= twelfths * pass.groupSize() * pass.values();
+}
+
+// A fourth stage is for threads that cannot hold the radices that three would need.
+bool isWorthTrying(const Pass& pass) {
+  if (usesFp64(pass.type)) return pass.stages() < maxStages;
+  if (pass.stages() == maxStages) return pass.values() <= 8;
+  constexpr std::array<u32, 4> mostValues{maxValues, 16, 12, 8};  // by slices
+  return pass.values() <= mostValues.at(pass.slices() - 1);
 }
 
 u32 residentByRegisters(const Pass& pass, const DeviceProfile& device) {
-  // As if of 16 bytes, with room for the arguments of an integer kernel's calls.
-  const u32 values = std::min(pass.values() * elemParts(pass.type) / 2 + (isExact(pass.type) ? 2 : 0), maxValues);
-  const u32 registers = values <= 6 ? 64 : values <= 9 ? 80 : values <= 12 ? 96 : values <= 18 ? 128 : 168;
   const auto groupsWith = [&](u32 each) { return groupsWithRegisters(each, pass.groupSize(), device); };
+  const u32 values = pass.values();
+  if (!usesFp64(pass.type)) {
+    const u32 held = 2 * pass.slices() * values;
+    // Beside its values a thread holds twiddles or a carry. The longest rows make do with less, to keep a second group.
+    return groupsWith(pass.rows && (held > 32 || pass.slices() > 1) ? held + 32 : held + 48);
+  }
+  const u32 registers = values <= 6 ? 64 : values <= 9 ? 80 : values <= 12 ? 96 : values <= 18 ? 128 : 168;
   // For the largest groups a few spills cost less than a middle pass.
   return groupsWith(registers) == 0 && values <= 21 ? groupsWith(128) : groupsWith(registers);
 }
 
-std::optional<Shape> shapeOf(Pass pass, bool rows, const DeviceProfile& device) {
+std::optional<Shape> shapeOf(Pass pass, const DeviceProfile& device) {
   const u32 byRegisters = residentByRegisters(pass, device);
   const u32 budget = device.unit.localMemoryIsCache ? device.unit.localBytes / 4 * 3 : device.unit.localBytes;
-  pass.whole = byRegisters * mostLocalBytes(pass, rows) <= budget && mostLocalBytes(pass, rows) <= device.localBytes;
-  if (byRegisters == 0 || !fits(pass, rows, device)) return std::nullopt;
+  pass.whole =
+      pass.slices() == 1 || (byRegisters * mostLocalBytes(pass) <= budget && mostLocalBytes(pass) <= device.localBytes);
+  if (byRegisters == 0 || !fits(pass, device)) return std::nullopt;
 
-  const u32 resident = std::min(byRegisters, groupsWithLocalBytes(mostLocalBytes(pass, rows), device));
+  const u32 resident = std::min(byRegisters, groupsWithLocalBytes(mostLocalBytes(pass), device));
   if (device.capsRegisters) pass.registers = registersForGroups(resident, pass.groupSize(), device);
   return Shape{pass, resident};
 }
 
 void addShapes(std::vector<Shape>& shapes, u32 sequences, bool rows, NumberType type, const DeviceProfile& device) {
+  std::vector<u32> mids{1};
+  mids.insert(mids.end(), radices.begin(), radices.end());
+  Pass pass{.rows = rows, .sequences = sequences, .type = type};
   for (const u32 outer : radices) {
     for (const u32 inner : radices) {
-      for (u32 mid = 1; mid <= maxValues; ++mid) {
-        const Pass pass{.sequences = sequences, .outer = outer, .mid = mid, .inner = inner, .type = type};
-        if ((mid > 1 && !isRadix(mid)) || (!rows && mid * inner % 2 != 0) || !isBalanced(pass) || !hasRoots(pass, rows))
-          continue;
-        if (const auto shape = shapeOf(pass, rows, device)) shapes.push_back(*shape);
+      for (const u32 mid : mids) {
+        for (const u32 secondMid : mids) {
+          std::tie(pass.outer, pass.mid, pass.secondMid, pass.inner) = std::tie(outer, mid, secondMid, inner);
+          if (!isWorthTrying(pass) || (mid == 1 && secondMid > 1)) break;
+          if (!isBalanced(pass) || !isValid(pass)) continue;
+          if (const auto shape = shapeOf(pass, device)) shapes.push_back(*shape);
+        }
       }
     }
   }
@@ -76,15 +99,15 @@ MailShape mailShape(const Plan& plan, const DeviceProfile& device) {
   return {.chains = chains, .boxes = std::min(tiles, running + running / 8 + chains)};
 }
 
-u32 pairsAhead(const Plan& plan, const DeviceProfile& device) {
-  const u64 roundBytes = u64{device.units} * plan.rows.points() * elemBytes(plan.type());
+u32 prefetchPairs(const Plan& plan, Field field, const DeviceProfile& device) {
+  const u64 roundBytes = u64{device.units} * plan.rows.points() * traitsOf(field).bytes();
   const bool lone = residentByRegisters(plan.rows, device) == 1;
   return plan.middle == 1 && lone && 2 * roundBytes <= device.cacheBytes ? device.units : 0;
 }
 
 bool fits(const Plan& plan, const DeviceProfile& device) {
-  return fits(plan.columns, false, device) && fits(plan.rows, true, device) &&
-         plan.middleLocalBytes() <= device.localBytes;
+  return fits(plan.columns, device) && fits(plan.rows, device) &&
+         plan.middleLocalBytes(fieldsOf(plan.type()).front()) <= device.localBytes;
 }
 
 }  // namespace nightjar

@@ -25,7 +25,7 @@ struct MailShape {
 MailShape mailShape(const Plan& plan, const DeviceProfile& device);
 
 // How far ahead the row groups fill the cache, which pays only where no second group can compute during a wait.
-u32 pairsAhead(const Plan& plan, const DeviceProfile& device);
+u32 prefetchPairs(const Plan& plan, Field field, const DeviceProfile& device);
 
 bool fits(const Plan& plan, const DeviceProfile& device);
 

@@ -1,34 +1,61 @@
+// A pass of radices r0, r1, ... in the order of its forward stages sees an index as digits (d0, d1, ...). On the way in
+// d0 is the most significant digit of the time. Stage s turns digit s into one of the frequency, in place, and on the
+// way out d0 is the least significant: the frequency is d0 + r0 d1 + r0 r1 d2 + ...
+//
+// Point (d0, d1, ...) of sequence b lies at b * sequenceStride + d0 * stride0 + d1 * stride1 + ... A butterfly of stage
+// s is all the values of digit s; the digits before it are its *head*, a frequency, and those after it its *tail*, a
+// time. The strides are padded, and the butterflies dealt out, so that threads served in one cycle hit different banks.
 #include "ibdwt/tables/lanes.h"
 
-#include <array>
 #include <functional>
 #include <map>
 #include <span>
 
+#include "ibdwt/plan/local_memory.h"
+
 namespace nightjar {
 namespace {
 
-constexpr u32 waveTeam = 32;  // threads that have a barrier of their own, where any do
+constexpr u32 waveThreads = 32;  // that have a barrier of their own, where any do
 
-// The digits of a pass in forward order, and their places.
-struct Layout {
-  std::array<u32, 3> radix;
-  u32 stride0, stride1, stride2, sequenceStride;
-  u32 points;
-  u32 banks;  // of one access each
-  bool mirrors;
+// All indices here are in forward order.
+struct Digits {
+  std::vector<u32> radix, stride;
+  u32 sequenceStride = 1;
+  u32 points = 0;
+  u32 banks = 0;  // of one access each
+  bool mirrors = false;
 
-  u32 ofTime(u32 index) const { return index / radix[2] * stride1 + index % radix[2] * stride2; }  // in the first stage
-  u32 ofFrequency(u32 frequency) const { return frequency % radix[0] * stride0 + frequency / radix[0] * stride1; }
-  u32 frequencies() const { return radix[0] * radix[1]; }
-  u32 frequencyAt(u32 rank) const { return digitAt(rank / radix[1]) + rank % radix[1] * radix[0]; }
+  u32 last() const { return static_cast<u32>(radix.size()) - 1; }
 
-  // The first digits in the order in which threads take them. In the columns each follows its mirror.
-  u32 digitAt(u32 rank) const {
+  u32 heads(u32 stage) const { return stage == 0 ? 1 : radix[stage - 1] * heads(stage - 1); }
+  u32 tails(u32 stage) const { return stage == last() ? 1 : radix[stage + 1] * tails(stage + 1); }
+
+  u32 ofHead(u32 frequency) const {
+    u32 place = 0;
+    for (u32 s = 0; frequency != 0; frequency /= radix[s++]) place += frequency % radix[s] * stride[s];
+    return place;
+  }
+
+  u32 ofTail(u32 time) const {
+    u32 place = 0;
+    for (u32 s = last(); time != 0; time /= radix[s--]) place += time % radix[s] * stride[s];
+    return place;
+  }
+
+  // The heads of a stage in the order in which threads take them. In the columns each follows its mirror.
+  u32 headAt(u32 stage, u32 rank) const {
     if (!mirrors || rank == 0) return rank;
-    const u32 n = radix[0];
+    const u32 n = heads(stage);
     if (n % 2 != 0) return rank % 2 != 0 ? (rank + 1) / 2 : n - rank / 2;
     return rank == 1 ? n / 2 : rank % 2 == 0 ? rank / 2 : n - rank / 2;
+  }
+
+  // The last stage's threads follow the order of the stage before, so that a wave may keep its points.
+  u32 lastHeadAt(u32 rank) const {
+    if (last() == 1) return headAt(1, rank);
+    const u32 before = last() - 1;
+    return headAt(before, rank / radix[before]) + rank % radix[before] * heads(before);
   }
 };
 
@@ -49,25 +76,27 @@ void deal(std::span<Lane> lanes, u32 run, u32 banks) {
   }
 }
 
-void dealWithinTeams(StageSchedule& stage, u32 team, u32 run, u32 banks) {
+void dealWithin(u32 threads, StageLanes& stage, u32 run, u32 banks) {
   const std::span lanes(stage.lanes);
-  for (std::size_t first = 0; first < lanes.size(); first += team) {
-    deal(lanes.subspan(first, std::min<std::size_t>(team, lanes.size() - first)), run, banks);
+  for (std::size_t first = 0; first < lanes.size(); first += threads) {
+    deal(lanes.subspan(first, std::min<std::size_t>(threads, lanes.size() - first)), run, banks);
   }
 }
 
-// Whether the threads of a wave exchange only among themselves, between the mid stage and the last forward one. Neither
-// changes the first digit, so each value of that must stay with one wave.
-bool staysInWaves(const Layout& layout, const StageSchedule& mid, const StageSchedule& last) {
-  std::map<u32, std::size_t> waveOfDigit;
-  for (const StageSchedule* stage : {&mid, &last}) {
-    for (std::size_t me = 0; me < stage->lanes.size(); ++me) {
-      const u32 place = stage->lanes[me].place;
-      const u32 digit = (layout.sequenceStride > 1 ? place % layout.sequenceStride : place) / layout.stride0;
-      if (waveOfDigit.try_emplace(digit, me / waveTeam).first->second != me / waveTeam) return false;
+// Whether the threads of a wave exchange only among themselves between the last two stages. Neither changes the head of
+// the first of them, so each such head must stay with one wave.
+bool staysInWaves(const Digits& digits, const std::vector<StageLanes>& stages) {
+  const u32 before = digits.last() - 1;
+  if (before == 0) return false;
+  std::map<u32, std::size_t> waveOfHead;
+  for (const StageLanes& stage : std::span(stages).last(2)) {
+    for (std::size_t me = 0; me < stage.lanes.size(); ++me) {
+      const u32 frequency = stage.lanes[me].frequency % digits.heads(before);
+      const u32 head = digits.mirrors ? std::min(frequency, digits.heads(before) - frequency) : frequency;
+      if (waveOfHead.try_emplace(head, me / waveThreads).first->second != me / waveThreads) return false;
     }
   }
-  return !mid.lanes.empty();
+  return true;
 }
 
 u32 countConflicts(const std::vector<Lane>& lanes, u32 banks) {
@@ -80,106 +109,123 @@ u32 countConflicts(const std::vector<Lane>& lanes, u32 banks) {
   return lost;
 }
 
-StageSchedule scheduleMid(const Pass& pass, const Layout& layout) {
+std::vector<Lane> midLanes(const Pass& pass, const Digits& digits, u32 stage) {
   std::vector<Lane> lanes;
-  for (u32 rank = 0; rank < layout.radix[0] && pass.mid > 1; ++rank) {
-    const u32 f = layout.digitAt(rank);
-    for (u32 b = 0; b < pass.sequences; b += pass.midSequences()) {
-      for (u32 d = 0; d < layout.radix[2]; ++d)
-        lanes.push_back({b * layout.sequenceStride + f * layout.stride0 + d * layout.stride2, f});
+  for (u32 rank = 0; rank < digits.heads(stage); ++rank) {
+    const u32 head = digits.headAt(stage, rank);
+    for (u32 b = 0; b < pass.sequences; b += pass.sequencesAt(pass.rows ? stage : digits.last() - stage)) {
+      for (u32 tail = 0; tail < digits.tails(stage); ++tail)
+        lanes.push_back({b * digits.sequenceStride + digits.ofHead(head) + digits.ofTail(tail), head});
     }
   }
-  return {layout.stride1, lanes};
+  return lanes;
 }
 
-// The sequences one after the other or interleaved, with small paddings, from the smallest up.
-std::vector<Layout> layouts(const Pass& pass, bool rows) {
-  const std::array radix{rows ? pass.outer : pass.inner, pass.mid, rows ? pass.inner : pass.outer};
-  const u32 banks = pass.whole && elemParts(pass.type) == 2 ? 8 : 16;
-  std::vector<Layout> all;
-  for (u32 pad1 = 0; pad1 < 2; ++pad1) {
-    for (u32 pad0 = 0; pad0 < banks; ++pad0) {
-      const auto strides = [&](u32 stride2) {
-        const u32 stride1 = radix[2] * stride2 + pad1;
-        const u32 stride0 = radix[1] * stride1 + pad0;
-        return Layout{radix, stride0, stride1, stride2, 1, radix[0] * stride0, banks, !rows};
+// The sequences one after the other or interleaved, with small paddings, from the smallest up. The first digit may have
+// any padding, and each mid digit has none or one.
+std::vector<Digits> arrangements(const Pass& pass, u32 slices) {
+  Digits plain{.banks = pass.whole && slices % 2 == 0 ? 8U : 16U, .mirrors = !pass.rows};
+  for (u32 s = 0; s < pass.stages(); ++s) plain.radix.push_back(pass.radixAt(pass.rows ? s : pass.stages() - 1 - s));
+  std::vector<Digits> all;
+  for (u32 midPads = 0; midPads < 1U << (pass.stages() - 2); ++midPads) {
+    for (u32 firstPad = 0; firstPad < plain.banks; ++firstPad) {
+      const auto padded = [&](u32 lastStride) {
+        Digits digits = plain;
+        digits.stride.assign(pass.stages(), lastStride);
+        for (u32 s = digits.last(); s-- > 0;)
+          digits.stride[s] = digits.radix[s + 1] * digits.stride[s + 1] + (s == 0 ? firstPad : midPads >> (s - 1) & 1);
+        digits.points = digits.radix[0] * digits.stride[0];
+        return digits;
       };
-      all.push_back(strides(pass.sequences));
-      for (u32 pad = 0; pad < banks && pass.sequences > 1; ++pad) {
-        Layout apart = strides(1);
+      all.push_back(padded(pass.sequences));
+      for (u32 pad = 0; pad < plain.banks && pass.sequences > 1; ++pad) {
+        Digits apart = padded(1);
         apart.sequenceStride = apart.points + pad;
         apart.points = pass.sequences * apart.sequenceStride;
         all.push_back(apart);
       }
     }
   }
-  std::erase_if(all, [&](const Layout& layout) { return layout.points > pass.paddedPoints(); });
-  std::ranges::stable_sort(all, {}, &Layout::points);
+  std::erase_if(all, [&](const Digits& digits) { return digits.points > paddedPoints(pass); });
+  std::ranges::stable_sort(all, {}, &Digits::points);
   return all;
 }
 
-Schedule bestSchedule(const Pass& pass, bool rows, const std::function<void(const Layout&, Schedule&)>& fillEnds) {
-  Schedule best{.conflicts = ~0U};
-  for (const Layout& layout : layouts(pass, rows)) {
-    Schedule schedule{.mid = scheduleMid(pass, layout),
-                      .sequenceStride = layout.sequenceStride,
-                      .points = layout.points + layout.points % 2};
-    fillEnds(layout, schedule);
-    StageSchedule& last = rows ? schedule.inner : schedule.outer;
-    schedule.team = staysInWaves(layout, schedule.mid, last) ? waveTeam : pass.groupSize();
-    dealWithinTeams(schedule.mid, schedule.team, 1, layout.banks);
-    dealWithinTeams(last, schedule.team, rows ? 1 : 2 * pass.sequences, layout.banks);
-    schedule.conflicts = countConflicts(schedule.outer.lanes, layout.banks) +
-                         countConflicts(schedule.inner.lanes, layout.banks) +
-                         2 * countConflicts(schedule.mid.lanes, layout.banks);  // it exchanges on both sides
-    if (schedule.conflicts < best.conflicts) best = std::move(schedule);
+using EndLanes = std::function<std::vector<Lane>(const Digits&)>;
+
+// The first stage's lanes keep their order, which global memory or the carry dictates.
+GroupLanes bestLanes(const Pass& pass, u32 slices, const EndLanes& first, const EndLanes& last) {
+  GroupLanes best{.conflicts = ~0U};
+  for (const Digits& digits : arrangements(pass, slices)) {
+    GroupLanes group{.sequenceStride = digits.sequenceStride, .points = digits.points + digits.points % 2};
+    for (u32 s = 0; s <= digits.last(); ++s) {
+      group.stages.push_back({digits.stride[s], s == 0               ? first(digits)
+                                                : s == digits.last() ? last(digits)
+                                                                     : midLanes(pass, digits, s)});
+    }
+    group.lastExchangeInWaves = staysInWaves(digits, group.stages);
+    for (u32 s = 0; s <= digits.last() && group.conflicts < best.conflicts; ++s) {
+      const bool isMid = s != 0 && s != digits.last();
+      const bool inWaves = group.lastExchangeInWaves && s + 1 >= digits.last();
+      if (s != 0) {
+        dealWithin(inWaves ? waveThreads : pass.groupSize(), group.stages[s],
+                   isMid || pass.rows ? 1 : 2 * pass.sequences, digits.banks);
+      }
+      group.conflicts += (isMid ? 2 : 1) * countConflicts(group.stages[s].lanes, digits.banks);
+    }
+    if (group.conflicts < best.conflicts) best = std::move(group);
     if (best.conflicts == 0) break;
   }
+  if (!pass.rows) std::ranges::reverse(best.stages);
   return best;
 }
 
 }  // namespace
 
-Schedule scheduleRows(const Pass& pass, u32 piece) {
-  return bestSchedule(pass, true, [&](const Layout& layout, Schedule& schedule) {
-    schedule.outer.stride = layout.stride0;
-    for (u32 me = 0; me < pass.outerThreads(); ++me) {
-      const u32 side = me / piece % 2;
-      schedule.outer.lanes.push_back(
-          {side * layout.sequenceStride + layout.ofTime(me / (2 * piece) * piece + me % piece)});
-    }
+GroupLanes dealRows(const Pass& pass, u32 piece, u32 slices) {
+  const auto outer = [&](const Digits& digits) {
     std::vector<Lane> lanes;
-    for (u32 rank = 0; rank < layout.frequencies(); ++rank) {
-      lanes.push_back({layout.ofFrequency(layout.frequencyAt(rank)), layout.frequencyAt(rank)});
+    for (u32 me = 0; me < pass.threadsAt(0); ++me) {
+      const u32 side = me / piece % 2;
+      lanes.push_back({side * digits.sequenceStride + digits.ofTail(me / (2 * piece) * piece + me % piece)});
     }
-    schedule.inner = {layout.stride2, lanes};
-  });
+    return lanes;
+  };
+  const auto inner = [&](const Digits& digits) {
+    std::vector<Lane> lanes;
+    for (u32 rank = 0; rank < pass.innerThreads(); ++rank)
+      lanes.push_back({digits.ofHead(digits.lastHeadAt(rank)), digits.lastHeadAt(rank)});
+    return lanes;
+  };
+  return bestLanes(pass, slices, outer, inner);
 }
 
-Schedule scheduleColumns(const Pass& pass) {
-  return bestSchedule(pass, false, [&](const Layout& layout, Schedule& schedule) {
-    schedule.inner.stride = layout.stride0;
-    for (u32 me = 0; me < pass.innerThreads(); ++me) schedule.inner.lanes.push_back({layout.ofTime(me)});
-
-    const u32 count = layout.frequencies();
+GroupLanes dealColumns(const Pass& pass) {
+  const auto inner = [&](const Digits& digits) {
+    std::vector<Lane> lanes;
+    for (u32 me = 0; me < pass.innerThreads(); ++me) lanes.push_back({digits.ofTail(me)});
+    return lanes;
+  };
+  const auto outer = [&](const Digits& digits) {
+    const u32 count = digits.heads(digits.last());
     std::vector<Lane> lanes;
     std::vector<bool> dealt(count);
     const auto addSide = [&](u32 butterfly, u32 frequency) {
       dealt[butterfly] = true;
-      for (u32 b = 0; b < pass.sequences; ++b) {
-        lanes.push_back({b * layout.sequenceStride + layout.ofFrequency(butterfly), frequency});
-      }
+      for (u32 b = 0; b < pass.sequences; ++b)
+        lanes.push_back({b * digits.sequenceStride + digits.ofHead(butterfly), frequency});
     };
     addSide(0, 0);
     addSide(count / 2, count / 2);
     for (u32 rank = 0; rank < count; ++rank) {
-      const u32 frequency = layout.frequencyAt(rank);
+      const u32 frequency = digits.lastHeadAt(rank);
       if (dealt[frequency]) continue;
       addSide(frequency, frequency);
       addSide(count - frequency, frequency);
     }
-    schedule.outer = {layout.stride2, lanes};
-  });
+    return lanes;
+  };
+  return bestLanes(pass, pass.slices(), inner, outer);
 }
 
 }  // namespace nightjar

@@ -1,9 +1,8 @@
 #include "ibdwt/tables/roots.h"
 
 #include <bit>
-#include <numbers>
 
-#include "ibdwt/tables/gaussian.h"
+#include "ibdwt/tables/precise.h"
 
 namespace nightjar {
 namespace {
@@ -12,9 +11,10 @@ namespace {
 template <class Number>
 class Roots {
  public:
-  Roots(u32 order, Number (*rootOf)(u64 k, u64 order)) : order_(order) {
-    for (u32 k = 0; k < std::min(split, order); ++k) low_.push_back(rootOf(k, order));
-    for (u32 k = 0; k < order; k += split) high_.push_back(rootOf(k, order));
+  template <class RootOf>
+  Roots(u32 order, RootOf rootOf) : order_(order), low_{rootOf(0), rootOf(1)} {
+    while (low_.size() < std::min(split, order)) low_.push_back(low_.back() * low_[1]);
+    for (u32 k = 0; k < order; k += split) high_.push_back(rootOf(k));
   }
 
   Number operator()(u64 k) const { return high_[k % order_ / split] * low_[k % order_ % split]; }
@@ -26,74 +26,73 @@ class Roots {
   std::vector<Number> low_, high_;
 };
 
-Table tabulateDoubles(u32 order, const std::vector<Root>& wanted, u32 divisor) {
-  const Roots roots(order, root);
+void append(Table& table, Field field, std::array<u64, 2> components) {
+  if (traitsOf(field).slices == 2) table.insert(table.end(), components.begin(), components.end());
+  if (traitsOf(field).slices == 1) table.push_back(static_cast<u32>(components[0]) | components[1] << 32);
+}
+
+Table tabulateRounded(Field field, u32 order, const std::vector<Root>& wanted, u32 divisor) {
+  const Roots<PreciseComplex> roots(order, [&](u64 k) { return complexRoot(k, order); });
+  const auto bits = [&](Precise x) {
+    return field == Field::fp64 ? std::bit_cast<u64>(x.to<double>()) : std::bit_cast<u32>(x.to<float>());
+  };
   Table table;
   for (const auto [power, form] : wanted) {
-    Precise w = roots(power);
-    if (form == Root::nearOne) w -= 1;
-    if (form == Root::divided) w /= divisor;
-    for (const long double part : {w.real(), w.imag()}) table.push_back(std::bit_cast<u64>(static_cast<double>(part)));
+    PreciseComplex w = roots(power);
+    if (form == Root::nearOne) w.x = w.x - 1;
+    if (form == Root::divided) w = {w.x / divisor, w.y / divisor};
+    append(table, field, {bits(w.x), bits(w.y)});
   }
   return table;
 }
 
-template <u32 Bits>
-std::vector<Gaussian<Bits>> rootsInField(u32 order, const std::vector<Root>& wanted, u32 divisor) {
-  const Roots roots(order, Gaussian<Bits>::root);
-  const auto inverse = Gaussian<Bits>::inverseOf(divisor);
-  std::vector<Gaussian<Bits>> all;
-  all.reserve(wanted.size());
-  for (const auto [power, form] : wanted) all.push_back(form == Root::divided ? roots(power) * inverse : roots(power));
-  return all;
-}
-
-template <u32 Bits>
-std::vector<Gaussian<Bits>> seventhsInField() {
-  using Field = Gaussian<Bits>;
-  std::vector<Field> all;
-  for (const Field sign : {Field{1}, Field{Field::q - 1}}) {
-    const auto k = [&](u32 power) {
-      return (Field::root(power, 7) + sign * Field::root(7 - power, 7)) * Field::inverseOf(2);
-    };
-    const Field mean = (k(1) + k(2) + k(4)) * Field::inverseOf(3);
-    all.insert(all.end(), {k(1) - mean, k(2) - mean, k(4) - mean, mean});
-  }
-  return all;
-}
-
-// As cl/ring/m61.cl holds an element, or a factor.
-std::array<u64, 2> parts61(Gaussian<61> z, Held held) {
-  constexpr u64 q = Gaussian<61>::q;
-  const auto balanced = [](u64 x) { return x > q / 2 ? x - q : x; };
-  if (held == Held::asElems) return {balanced(z.x), balanced(z.y)};
-
-  const auto lifted = [](u64 x) { return (x + (u64{1} << 60) + (1U << 30)) % q; };
-  const auto low = [&](u64 x) { return static_cast<u32>(lifted(x) % (1U << 31)) - (1U << 30); };
-  const auto high = [&](u64 x) { return static_cast<u32>(lifted(x) >> 31) - (1U << 29); };
-  return {(low(z.x) - low(z.y)) | u64{high(z.x) - high(z.y)} << 32, low(z.y) | u64{high(z.y)} << 32};
-}
-
-Table interleave(NumberType type, const std::vector<Gaussian<61>>& large, const std::vector<Gaussian<31>>& small,
-                 Held held) {
+Table tabulateExact(const Part& part, u32 order, const std::vector<Root>& wanted, u32 divisor, Held held) {
+  const Roots<Gaussian> roots(order, [first = firstRoot(part, order)](u64 k) { return first.power(k); });
+  const Gaussian inverse = Gaussian::inverseOf(part.modulus, divisor);
   Table table;
-  for (std::size_t i = 0; i < large.size(); ++i) {
-    for (const u64 part : parts61(large[i], held)) table.push_back(part);
-    if (type == NumberType::m31m61) table.push_back((small[i].x | small[i].y << 32) * (held == Held::asElems ? 1 : 2));
+  for (const auto [power, form] : wanted) {
+    const Gaussian w = form == Root::divided ? roots(power) * inverse : roots(power);
+    append(table, part.field, componentsOf(part.field, w, held));
   }
   return table;
+}
+
+// The two limbs of cl/ring/m61.cl, in the halves of a slice.
+std::array<u32, 2> limbs61(u64 x, u64 q) {
+  const u64 lifted = (x + (u64{1} << 60) + (1U << 30)) % q;
+  return {static_cast<u32>(lifted % (1U << 31)) - (1U << 30), static_cast<u32>(lifted >> 31) - (1U << 29)};
 }
 
 }  // namespace
 
-Precise root(u64 k, u64 order) {
-  const long double turns = static_cast<long double>(k % order) / static_cast<long double>(order);
-  return std::polar(1.0L, -2 * std::numbers::pi_v<long double> * turns);
+// Each case follows `factorOf` in cl/ring/exact.cl, with the realFactor and mixFactors of its field.
+std::array<u64, 2> componentsOf(Field field, const Gaussian& z, Held held) {
+  const u64 q = z.q;
+  if (field == Field::m31) return held == Held::asElems ? std::array{z.x, z.y} : std::array{2 * z.x, 2 * z.y};
+  const u32 montgomeryShift = field == Field::smallPrime ? 32 : 0;
+  const auto x = static_cast<u64>(balanced((z.x << montgomeryShift) % q, q));
+  const auto y = static_cast<u64>(balanced((z.y << montgomeryShift) % q, q));
+  if (held == Held::asElems) return {x, y};
+  if (field == Field::smallPrime) return {x - y, y};
+  const auto f = limbs61(z.x, q);
+  const auto g = limbs61(z.y, q);
+  return {(f[0] - g[0]) | u64{f[1] - g[1]} << 32, g[0] | u64{g[1]} << 32};
 }
 
-Table tabulate(NumberType type, u32 order, const std::vector<Root>& roots, u32 divisor, Held held) {
-  if (!isExact(type)) return tabulateDoubles(order, roots, divisor);
-  return interleave(type, rootsInField<61>(order, roots, divisor), rootsInField<31>(order, roots, divisor), held);
+Table tabulate(std::span<const Part> parts, u32 order, const std::vector<Root>& roots, u32 divisor, Held held) {
+  std::vector<Table> planes;
+  for (const Part& part : parts) {
+    planes.push_back(part.traits().rounds() ? tabulateRounded(part.field, order, roots, divisor)
+                                            : tabulateExact(part, order, roots, divisor, held));
+  }
+  Table table;
+  for (std::size_t entry = 0; entry < roots.size(); ++entry) {
+    for (const Table& plane : planes) {
+      const std::size_t slices = plane.size() / roots.size();
+      for (std::size_t i = 0; i < slices; ++i) table.push_back(plane[entry * slices + i]);
+    }
+  }
+  return table;
 }
 
 std::vector<Root> firstRoots(u32 count) {
@@ -114,10 +113,6 @@ void appendBackward(std::vector<Root>& roots, u32 order) {
   for (std::size_t i = 0, count = roots.size(); i < count; ++i) {
     roots.push_back({roots[i].power % order * multiplier, roots[i].form});
   }
-}
-
-Table seventhFactors(NumberType type) {
-  return interleave(type, seventhsInField<61>(), seventhsInField<31>(), Held::asFactors);
 }
 
 }  // namespace nightjar

@@ -1,26 +1,30 @@
 // The tables that depend on the plan alone, laid out as the kernels in cl/pass/ read them.
 #pragma once
 
-#include <array>
-#include <vector>
-
+#include "ibdwt/plan/plan.h"
 #include "ibdwt/tables/lanes.h"
 #include "ibdwt/tables/roots.h"
 
 namespace nightjar {
 
-struct Twiddles {
-  using Lanes = std::array<u32, 4>;
+using PackedLanes = std::array<u32, maxStages>;  // the Lanes of cl/fft/stages.cl
 
-  std::vector<Lanes> columnLanes, rowLanes;
-  Table columns;               // the outer stage's, then the mid stage's
-  Table middle;                // by set, band, point and row; empty without a middle pass
-  Table rowCommon;             // the factors that all row groups share, set by set
-  Table rowOwn;                // each group's own factors, set by set
-  std::vector<u32> irregular;  // where the rows lie that are not beside their mirrors
+struct ColumnTables {
+  std::vector<PackedLanes> lanes;
+  Table twiddles;  // stage by stage, for whole elements
 };
 
-Twiddles makeTwiddles(const Plan& plan, const Schedule& columns, const Schedule& rows);
+// For one part.
+struct RowTables {
+  std::vector<PackedLanes> lanes;
+  Table middle;                // by set, band, point and row; empty without a middle pass
+  Table common;                // the factors that all row groups share, set by set
+  Table own;                   // each group's own factors, set by set
+  std::vector<u32> irregular;  // the rows that do not lie beside their mirrors
+};
+
+ColumnTables makeColumnTables(const Plan& plan, const GroupLanes& columns);
+RowTables makeRowTables(const Plan& plan, const Part& part, const GroupLanes& columns, const GroupLanes& rows);
 
 // A little more than all of them take.
 u64 twiddleBytes(const Plan& plan);

@@ -4,7 +4,7 @@
 #include <functional>
 
 #include "base/stopwatch.h"
-#include "ibdwt/gpu/prelude.h"
+#include "ibdwt/gpu/source_text.h"
 
 namespace nightjar {
 namespace {

@@ -11,10 +11,12 @@ namespace nightjar {
 
 TEST(Correlator, EveryLengthFitsThePlainestDevice) {
   const DeviceProfile plain(Capabilities{.maxGroupSize = 256, .localBytes = 32 << 10});
-  for (const NumberType type : numberTypes) {
+  std::vector<Part> parts;
+  for (const NumberType type : numberTypes) std::ranges::copy(partsOf(type, 512), std::back_inserter(parts));
+  for (const Part& part : parts) {
     for (u32 inputs = 1; inputs <= longestCorrelation; ++inputs) {
-      const CorrelatorShape shape = CorrelatorShape::forInputs(inputs, plain, type);
-      ASSERT_TRUE(hasRoots(type, shape.length()));
+      const CorrelatorShape shape = CorrelatorShape::forInputs(inputs, plain, part);
+      ASSERT_TRUE(part.hasRoots(shape.length()));
       ASSERT_GE(shape.length(), inputs);
       ASSERT_LE(shape.groupSize(), plain.maxGroupSize);
       ASSERT_LE(shape.localBytes(), plain.localBytes);
@@ -25,13 +27,14 @@ TEST(Correlator, EveryLengthFitsThePlainestDevice) {
 class Correlation : public testing::TestWithParam<std::string> {};
 
 INSTANTIATE_TEST_SUITE_P(Correlator, Correlation,
-                         testing::Values("c1x9.1.10r0w-m1-r12.1.2r0w-t5k16", "m31m61-c2x16.1.2r0h-m2-r7.3.2r0h-t1k16"));
+                         testing::Values("c1x9.1.10r0w-m1-r12.1.2r0w-t5k16", "m31m61-c2x16.1.2r0h-m2-r7.3.2r0h-t1k16",
+                                         "m31qf32-c2x4.4.2.2r0h-m1-r6.4.2.2r0w-t2k16"));
 
 TEST_P(Correlation, AgreesWithGmpInPlaceAndAcrossSlabs) {
   const Plan plan = planFromText(GetParam()).value();
   WrappedDevice device;
   // The spectra span several allocations, as they do on a large card.
-  device.claimed().maxAllocationBytes = 100 * plan.spectrumPoints() * elemBytes(plan.type());
+  device.claimed().maxAllocationBytes = 100 * plan.spectrumPoints(Field::fp64) * sliceBytes * plan.rows.slices();
   const auto exponent = static_cast<u32>((maxBitsPerWord(plan.words(), plan.type()) - 2.5) * plan.words()) | 1;
   const TransformKernels kernels(device, plan, carryShape(plan, exponent, 2.5).value());
   const Needs needs{.spectra = 290, .correlation = 200};

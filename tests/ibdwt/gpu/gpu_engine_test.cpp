@@ -19,11 +19,13 @@ const std::array<std::string, 6> testPlans{
     "c1x9.1.10r0w-m1-r12.1.2r0w-t5k16",  "c4x14.8.2r0w-m1-r15.1.4r0w-t2k16", "c2x16.1.2r0w-m48-r21.1.2r0w-t1k16",
 };
 
-// The same for the integer transforms, with every odd radix, and a middle pass that shifts its points and one that
-// does not.
-const std::array<std::string, 4> integerPlans{
-    "m31m61-c2x16.1.2r0h-m2-r7.3.2r0h-t1k16", "m61-c1x2.2.2r0w-m2-r9.1.4r0w-t1k16",
-    "m31m61-c2x2.2.2r0w-m14-r3.1.2r0w-t1k16", "m31m61-c1x8.1.4r0w-m7-r8.1.4r0w-t2k16"};
+// Every other number type. Between them: every odd radix of each field, four stages, and a
+// middle pass that shifts its points and one that does not.
+const std::array<std::string, 8> integerPlans{
+    "m31m61-c2x16.1.2r0h-m2-r7.3.2r0h-t1k16",     "m61-c1x2.2.2.2r0w-m2-r9.1.4r0w-t1k16",
+    "m31qf32-c2x4.4.2.2r0h-m1-r6.4.2.2r0w-t2k16", "qqf32-c2x7.5.2r0w-m1-r9.1.8r0w-t1k16",
+    "m31m61-c2x2.2.2r0w-m14-r3.2.2.2r0w-t1k16",   "m31f32-c1x8.1.4r0w-m7-r8.1.4r0w-t2k16",
+    "m31qqf32-c4x8.1.2r0w-m3-r16.1.4r0w-t1k16",   "qqf32-c1x3.2.2.4r0w-m5-r2.1.3r0w-t2k16"};
 
 u32 primeAtMost(double limit) {
   auto exponent = static_cast<u32>(limit);
@@ -34,7 +36,7 @@ u32 primeAtMost(double limit) {
 u32 highestExponent(const Plan& plan) { return primeAtMost(maxBitsPerWord(plan.words(), plan.type()) * plan.words()); }
 
 u32 lowestExponent(const Plan& plan) {
-  u32 exponent = 4 * plan.words();
+  u32 exponent = traitsOf(plan.type()).leastBits * plan.words();
   while (!carryShape(plan, exponent, 0) || !isPrime(exponent)) ++exponent;
   return exponent;
 }
@@ -111,6 +113,7 @@ TEST_P(EveryPlan, AgreesWithGmpAtTheLowestMiddleAndHighestBitsPerWord) {
   const Needs needs{.registers = 3, .spectra = 3};
   const u32 lowest = lowestExponent(plan);
   const u32 highest = highestExponent(plan);
+  const bool capped = maxBitsPerWord(plan.words(), plan.type()) == traitsOf(plan.type()).mostBits;
   for (const u32 exponent : {lowest, primeAtMost((lowest + highest) / 2.0), highest}) {
     SCOPED_TRACE(exponent);
     const TransformKernels kernels(*device, plan, carryShape(plan, exponent, 0).value());
@@ -121,7 +124,7 @@ TEST_P(EveryPlan, AgreesWithGmpAtTheLowestMiddleAndHighestBitsPerWord) {
 
     const Health health = fused.health();
     EXPECT_TRUE(health.sound());
-    EXPECT_GT(health.roundoff, exponent == highest ? 0.1 : isExact(plan.type()) ? -1 : 0);
+    EXPECT_GT(health.roundoff, exponent == highest && !capped ? 0.1 : usesFp64(plan.type()) ? 0 : -1);
 
     // The two paths give the same words, and so the same bits in a spectrum.
     for (Engine* engine : {&fused, &conforming}) {
@@ -156,7 +159,8 @@ class OnePlan : public testing::TestWithParam<std::string> {
   const TransformKernels kernels_{*device_, plan_, carryShape(plan_, highestExponent(plan_), 0).value()};
 };
 
-INSTANTIATE_TEST_SUITE_P(GpuEngine, OnePlan, testing::Values(testPlans[3], integerPlans[0], integerPlans[1]));
+INSTANTIATE_TEST_SUITE_P(GpuEngine, OnePlan,
+                         testing::Values(testPlans[3], integerPlans[0], integerPlans[1], integerPlans[5]));
 
 // Long runs of equal bits make borrows cross words and chunks.
 TEST_P(OnePlan, SpecialValuesSurviveTheWords) {

@@ -43,10 +43,10 @@ class Mail : public testing::Test {
   // A group that gives up stands for one that is still waiting, so it leaves no receipt.
   bool completes(u32 ticket) {
     put(tickets, {ticket});
-    put(trouble, {0, 0});
+    put(health, {0, 0});
     const auto before = device_.download<u32>(memory(receipts), tickets_);
     device_.relaunch(1, arguments_);
-    const bool stalled = device_.download<u32>(memory(trouble), 2).back() != 0;
+    const bool stalled = device_.download<u32>(memory(health), 2).back() != 0;
     if (stalled) put(receipts, before);
     return !stalled;
   }
@@ -55,7 +55,7 @@ class Mail : public testing::Test {
   bool right_ = false;  // the result, if the schedule let every group complete
 
  private:
-  enum FromTheEnd { trouble = 4, receipts = 2, tickets = 1 };
+  enum FromTheEnd { health = 4, receipts = 2, tickets = 1 };
 
   Memory& memory(FromTheEnd which) const { return const_cast<Memory&>(*arguments_[arguments_.size() - which].memory); }
   void put(FromTheEnd which, const std::vector<u32>& values) {

@@ -19,7 +19,7 @@ TEST_F(Engines, AnyKernelThatSkipsWorkFailsTheTest) {
   const Plan plan = Planner(DeviceProfile(device.capabilities())).best({smallExponent}, 1).at(0).plan;
   const TransformKernels kernels = kernelsFor(device, plan, {smallExponent}, needs);
   for (const std::string broken : {"", "squareRows", "multiplyRows", "multiplyRowsByDifference", "transformRows",
-                                   "transformAndMultiplyRows", "enter", "leave", "settle", "pack"}) {
+                                   "transformAndMultiplyRows", "fromWords", "toWords", "applyCarries", "pack"}) {
     device.onLaunch = [&](const std::string& kernel, u32& groups, auto) { groups -= kernel == broken ? 1 : 0; };
     GpuEngine engine(device, kernels, smallExponent, needs, false);
     EXPECT_EQ(checkKnownAnswer(engine, needs).passed(), broken.empty()) << broken;

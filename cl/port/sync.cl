@@ -6,11 +6,11 @@
 #define GROUPS_START_IN_ORDER (NVIDIA_ARCH != 0)
 #endif
 
-// A barrier for each run of `team` threads, which is 32 or the group. Waves that need not wait for each other drift
+// A barrier for each run of `width` threads, which is 32 or the group. Waves that need not wait for each other drift
 // apart, so that some compute while others use local memory.
-DEVICE void syncTeam(int team) {
+DEVICE void syncThreads(int width) {
 #if NVIDIA_ARCH >= 70
-  if (team == 32) {
+  if (width == 32) {
     asm volatile("bar.warp.sync 0xffffffff;" ::: "memory");
     return;
   }

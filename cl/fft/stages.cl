@@ -1,0 +1,82 @@
+// The two to four stages in which a group of either pass transforms a few sequences of one length.
+//
+// Stages are numbered by depth. The outer one, at depth 0, faces global memory. In the inner one a thread holds the
+// same points of every sequence, which the product and the carry need. The host decides which thread takes which
+// butterfly, to avoid bank conflicts, and passes that in as `Lanes`.
+//
+// From the prelude, with a number for each depth: RADICES, SEQUENCES, THREADS, STRIDES, SYNC_WIDTHS (of the exchange
+// with the next depth), TWIDDLE_STARTS and TWIDDLE_STEPS. Also STAGES, DIRECT_POWERS,
+// EXCHANGE_SLICES and BACKWARD_TWIDDLES.
+DEVICE int pick(int depth, int a, int b, int c, int d) { return depth == 0 ? a : depth == 1 ? b : depth == 2 ? c : d; }
+
+DEVICE Stage stageAt(int depth) {
+  return stage(pick(depth, RADICES), pick(depth, SEQUENCES), pick(depth, THREADS), pick(depth, STRIDES));
+}
+
+#define OUTER stageAt(0)
+#define INNER stageAt(STAGES - 1)
+
+// By depth: a place in local memory in the low half, and the index of a twiddle in the high half.
+typedef struct ALIGNED(16) {
+  uint at[4];
+} Lanes;
+
+typedef struct {
+  LOCAL Slice* shared;
+  LOCAL Factor* twiddles;
+  Lanes lanes;
+} Group;
+
+DEVICE Group groupIn(LOCAL Slice* shared, Lanes lanes) {
+  const Group group = {shared, (LOCAL Factor*)(shared + EXCHANGE_SLICES), lanes};
+  return group;
+}
+
+DEVICE uint placeAt(Group group, int depth) { return group.lanes.at[depth] & 0xffff; }
+DEVICE uint twiddleAt(Group group, int depth) { return group.lanes.at[depth] >> 16; }
+
+// Between two neighbouring depths.
+DEVICE void exchangeDepths(Elem* v, Group group, int from, int to) {
+  exchange(v, group.shared, stageAt(from), placeAt(group, from), stageAt(to), placeAt(group, to),
+           pick(from < to ? from : to, SYNC_WIDTHS));
+}
+
+// A stage whose twiddles lie in local memory. `flip` says that global memory has the conjugates of this thread's
+// values. Of the outer twiddles the table may have only the first DIRECT_POWERS and then their multiples; the others
+// are products of two.
+DEVICE void tabulatedStage(bool inverse, Elem* v, Group group, int depth, bool flip) {
+  const Stage s = stageAt(depth);
+  if (!takesPart(s)) return;
+  const LOCAL Factor* const table =
+      group.twiddles + (inverse ? BACKWARD_TWIDDLES : 0) + pick(depth, TWIDDLE_STARTS) + twiddleAt(group, depth);
+  const int direct = depth == 0 ? DIRECT_POWERS : s.radix, step = pick(depth, TWIDDLE_STEPS);
+  if (depth == 0 && !inverse)
+    EACH(d, OUTER_RADIX) v[d] = conjugateIf(flip, v[d]);
+  Factor w[MAX_RADIX];
+  EACH(i, s.radix - 1) {
+    const int d = i + 1, low = d % direct;
+    w[d] = d < direct ? table[i * step]
+           : low == 0 ? table[(direct - 2 + d / direct) * step]
+                      : factorOf(twiddled(elemOf(w[d - low]), w[low], false));
+  }
+  runStage(inverse, v, s, w);
+  if (depth == 0 && inverse)
+    EACH(d, OUTER_RADIX) v[d] = conjugateIf(flip, v[d]);
+}
+
+DEVICE void stepOfStages(bool inverse, Elem* v, Group group, int direction, bool flip, int step) {
+  if (step > STAGES - 2) return;
+  const int depth = direction > 0 ? step : STAGES - 2 - step;
+  if (step > 0) exchangeDepths(v, group, depth - direction, depth);
+  tabulatedStage(inverse, v, group, depth, flip);
+}
+
+// All stages but the inner one, with the exchanges between them: inwards for a direction of 1, outwards for -1.
+DEVICE void tabulatedStages(bool inverse, Elem* v, Group group, int direction, bool flip) {
+  stepOfStages(inverse, v, group, direction, flip, 0);
+  stepOfStages(inverse, v, group, direction, flip, 1);
+  stepOfStages(inverse, v, group, direction, flip, 2);
+}
+
+DEVICE void exchangeIntoInner(Elem* v, Group group) { exchangeDepths(v, group, STAGES - 2, STAGES - 1); }
+DEVICE void exchangeOutOfInner(Elem* v, Group group) { exchangeDepths(v, group, STAGES - 1, STAGES - 2); }
