@@ -3,7 +3,7 @@
 // A column group owns a tile of COLUMNS columns: in each row, a run of consecutive words. It carries along each run,
 // and the carry out of a run is absorbed by the first words of the next tile's run.
 //
-// From the prelude: TILES, and SPREAD: the words that are normalised when a carry arrives.
+// From the prelude: TILES, OWN_EXPONENTS, and SPREAD: the words that are normalised when a carry arrives.
 #define RUN (2 * COLUMNS)
 
 typedef struct ALIGNED(sizeof(Word) * RUN) {
@@ -28,6 +28,13 @@ typedef struct {
   u64 start[INNER_RADIX][RUN + 1];  // for unitOf
 } Steps;
 
+// Where the residues of a batch differ in their exponents, a group copies its own steps to local memory.
+#if OWN_EXPONENTS
+#define IN_STEPS LOCAL
+#else
+#define IN_STEPS
+#endif
+
 typedef struct {
   Multiplier times;
   uint minusTile, minusRow, minusWord;  // where to subtract; no tile matches if there is nothing
@@ -45,7 +52,7 @@ STATIC_ASSERT(sizeof(Affine) == SIZE_Affine && LIES_AT(Affine, minusTile, AT_Aff
 // Word j starts at bit ceil(j p / n), and its fraction is what that ceiling adds. The table has the start of word e of
 // run d as if the thread's first word were word 0. Where the two fractions add up to 1 or more, the two ceilings have
 // added a whole bit too much, and the word starts one bit sooner than the table says.
-DEVICE Unit unitAt(Position first, const Steps* steps, int d, int e) {
+DEVICE Unit unitAt(Position first, const IN_STEPS Steps* steps, int d, int e) {
   return unitOf(steps->start[d][e], first.fraction);
 }
 
@@ -61,7 +68,7 @@ DEVICE Position firstPosition(const GLOBAL Position* positions, uint tile) {
 DEVICE uint rowOf(int d) { return d * INNER.threads + threadIndex(); }
 
 // Returns the carry out of run d. `roundoff` starts as NO_ROUNDOFF.
-DEVICE i64 carryAlongRun(const Elem* v, Run* runs, int d, Position first, const Steps* steps, Multiplier times,
+DEVICE i64 carryAlongRun(const Elem* v, Run* runs, int d, Position first, const IN_STEPS Steps* steps, Multiplier times,
                          int* roundoff) {
   Carry carry = 0;
   EACH(e, RUN) {
@@ -84,7 +91,7 @@ DEVICE void subtractBit(Run* runs, uint tile, Affine affine) {
 }
 
 // The last word touched takes what is left, which the planner keeps small beside it.
-DEVICE void absorb(Run* runs, int d, i64 arrived, Position first, const Steps* steps) {
+DEVICE void absorb(Run* runs, int d, i64 arrived, Position first, const IN_STEPS Steps* steps) {
   Carry carry = fromInteger(arrived, unitAt(first, steps, d, 0));
   EACH(e, SPREAD) {
     carry = (Digit)split(carry + runs[d].digit[e], unitAt(first, steps, d, e), unitAt(first, steps, d, e + 1),
@@ -93,7 +100,7 @@ DEVICE void absorb(Run* runs, int d, i64 arrived, Position first, const Steps* s
   runs[d].digit[SPREAD] += (Digit)carry;
 }
 
-DEVICE void weighColumn(Elem* v, const Run* runs, int column, Position first, const Steps* steps) {
+DEVICE void weighColumn(Elem* v, const Run* runs, int column, Position first, const IN_STEPS Steps* steps) {
   EACH(d, INNER_RADIX) {
     Real parts[2];
     EACH(h, 2) {
@@ -105,13 +112,13 @@ DEVICE void weighColumn(Elem* v, const Run* runs, int column, Position first, co
 }
 
 // `words` is that of the tile.
-DEVICE void storeRun(GLOBAL StoredRun* words, const Run* runs, int d, Position first, const Steps* steps) {
+DEVICE void storeRun(GLOBAL StoredRun* words, const Run* runs, int d, Position first, const IN_STEPS Steps* steps) {
   StoredRun stored;
   EACH(e, RUN) stored.word[e] = (Word)toInteger(runs[d].digit[e], unitAt(first, steps, d, e));
   words[rowOf(d)] = stored;
 }
 
-DEVICE void loadRun(Run* runs, const GLOBAL StoredRun* words, int d, Position first, const Steps* steps) {
+DEVICE void loadRun(Run* runs, const GLOBAL StoredRun* words, int d, Position first, const IN_STEPS Steps* steps) {
   const StoredRun stored = words[rowOf(d)];
   EACH(e, RUN) runs[d].digit[e] = (Digit)fromInteger(stored.word[e], unitAt(first, steps, d, e));
 }

@@ -1,8 +1,7 @@
 // The column pass: finish the inverse transform of a tile, carry, and start the next forward transform.
 //
 // `carryColumns` does all of it, and takes its carries from a group of the same launch, which OpenCL does not promise
-// to be possible. `toWords`, `applyCarries` and `fromWords` do the same in three launches, bit for bit and within the
-// standard. They are also how a residue gets into and out of the transform.
+// to be possible; word_columns.cl has the way round that.
 //
 // From the prelude: a WANT_ flag for each kernel. Those that are not wanted are left empty.
 typedef struct {
@@ -12,21 +11,47 @@ typedef struct {
 
 STATIC_ASSERT(sizeof(HealthFlags) == SIZE_HealthFlags && LIES_AT(HealthFlags, stalled, AT_HealthFlags_stalled));
 
+// With OWN_EXPONENTS each array has its positions, steps and health, and each entry its affine step.
+typedef struct {
+  Affine of[OWN_EXPONENTS ? ENTRIES : 1];
+} Affines;
+
+#if OWN_EXPONENTS
+typedef const GLOBAL Factor* StepsArgument;
+DEVICE const LOCAL Steps* stepsOf(const StepsArgument* table, uint array, Group group) {
+  LOCAL Factor* const steps = group.twiddles + TWIDDLES + 1;
+  stageTable(steps, *table + array * STEPS_FACTORS, STEPS_FACTORS, false);
+  return (const LOCAL Steps*)steps;
+}
+#else
+typedef Steps StepsArgument;
+DEVICE const Steps* stepsOf(const Steps* steps, uint array, Group group) { return steps; }
+#endif
+
 KERNEL(GROUP_SIZE)
-carryColumns(GLOBAL Elem* data, const GLOBAL Factor* RESTRICT twiddles, const GLOBAL Lanes* RESTRICT lanes,
-             const GLOBAL Position* RESTRICT positions, const Steps steps, const Affine affine,
-             GLOBAL HealthFlags* health, GLOBAL uint* boxes, GLOBAL uint* receipts, GLOBAL uint* tickets) {
+carryColumns(GLOBAL Slice* arrays, const GLOBAL Factor* RESTRICT twiddles, const GLOBAL Lanes* RESTRICT lanes,
+             const GLOBAL Position* RESTRICT positions, const StepsArgument allSteps, const Affines affines,
+             GLOBAL HealthFlags* healths, GLOBAL uint* boxes, GLOBAL uint* receipts, GLOBAL uint* tickets,
+             const Batch batch) {
   LOCAL_ARRAY(Slice, shared, LOCAL_BYTES / sizeof(Slice));
   if (!WANT_carryColumns) return;
   const Group group = startGroup(shared, twiddles, lanes);
-  const uint ticket = drawTicket(tickets, spareNumber(group));
+  const uint drawn = drawTicket(tickets, spareNumber(group), residuesOf(batch));
+  const uint ticket = BATCHED ? drawn % TICKETS : drawn;
   const uint tile = tileOf(ticket);
+
+  // Backwards, to start with what the row pass has left in the cache.
+  const uint residue = BATCHED ? residuesOf(batch) - 1 - drawn / TICKETS : 0;
+  GLOBAL Elem* const data = (GLOBAL Elem*)residueAt(arrays, batch, residue);
+  const uint entry = OWN_EXPONENTS ? residue : 0, exponent = OWN_EXPONENTS ? arrayOf(batch, entry) : 0;
+  const IN_STEPS Steps* const steps = stepsOf(&allSteps, exponent, group);
+  GLOBAL HealthFlags* const health = healths + exponent;
   awaitEarlierKernels();
 
   Elem v[VALUES];
   loadAndInverse(v, group, data, tile, false);
-  Position first = firstPosition(positions + opaque(0), tile);
-  const Mail mail = openMail(boxes, receipts, &health->stalled, ticket);
+  Position first = firstPosition(positions + exponent * (INNER.threads + TILES) + opaque(0), tile);
+  const Mail mail = openMail(boxes, receipts, &health->stalled, residue, ticket);
   const bool clear = boxesAreFree(mail);
   const uint seen = health->roundoff;  // may be out of date: it only spares nearly every thread the atomic
   inverseInner(v, group);
@@ -38,24 +63,24 @@ carryColumns(GLOBAL Elem* data, const GLOBAL Factor* RESTRICT twiddles, const GL
     Outbox outbox;
     awaitBoxes(mail, clear, &outbox);
     EACH(d, INNER_RADIX) {
-      send(&outbox, d, carryAlongRun(v, runs, d, first, &steps, affine.times, &roundoff));
+      send(&outbox, d, carryAlongRun(v, runs, d, first, steps, affines.of[entry].times, &roundoff));
       // Two runs at a time: left free, the compiler starts so many that it runs out of registers.
-      if (d % 2) first.fraction = maskAndSet(outbox.letters[d], affine.zero, first.fraction);
+      if (d % 2) first.fraction = maskAndSet(outbox.letters[d], affines.of[0].zero, first.fraction);
     }
     if (reported(roundoff) > seen) atomic_max(&health->roundoff, reported(roundoff));
     if (MAY_LEAVE_EARLY && startsChain(ticket)) return;
-    subtractBit(runs, tile, affine);
+    subtractBit(runs, tile, affines.of[entry]);
 
     // The columns that no carry reaches go first, which gives the sender time.
     first.fraction = opaque(first.fraction);
     EACH(column, COLUMNS) {
-      if (2 * column > SPREAD) forwardInner(v, runs, column, first, &steps);
+      if (2 * column > SPREAD) forwardInner(v, runs, column, first, steps);
     }
     uint letters[LETTERS] = {0};
     if (!startsChain(ticket)) receive(mail, letters);
-    EACH(d, INNER_RADIX) absorb(runs, d, carryIn(letters, d), first, &steps);
+    EACH(d, INNER_RADIX) absorb(runs, d, carryIn(letters, d), first, steps);
     EACH(column, COLUMNS) {
-      if (2 * column <= SPREAD) forwardInner(v, runs, column, first, &steps);
+      if (2 * column <= SPREAD) forwardInner(v, runs, column, first, steps);
     }
   } else if (MAY_LEAVE_EARLY && startsChain(ticket)) {
     return;
@@ -63,71 +88,4 @@ carryColumns(GLOBAL Elem* data, const GLOBAL Factor* RESTRICT twiddles, const GL
   exchangeOutOfInner(v, group);
   if (!startsChain(ticket)) acknowledge(mail);
   forwardAndStore(v, group, data, tile, !startsChain(ticket));
-}
-
-KERNEL(GROUP_SIZE)
-toWords(GLOBAL Elem* data, const GLOBAL Factor* RESTRICT twiddles, const GLOBAL Lanes* RESTRICT lanes,
-        const GLOBAL Position* RESTRICT positions, const Steps steps, const Affine affine, GLOBAL HealthFlags* health,
-        GLOBAL StoredRun* words, GLOBAL i64* allCarries) {
-  LOCAL_ARRAY(Slice, shared, LOCAL_BYTES / sizeof(Slice));
-  if (!WANT_toWords) return;
-  const Group group = startGroup(shared, twiddles, lanes);
-  LOCAL uint* const roundoff = spareNumber(group);
-  if (threadIndex() == 0) *roundoff = 0;
-  const uint tile = groupIndex();
-  awaitEarlierKernels();
-  Elem v[VALUES];
-  loadAndInverse(v, group, data, tile, true);
-  const Position first = firstPosition(positions + opaque(0), tile);
-  inverseInner(v, group);
-  if (takesPart(INNER)) {
-    Run runs[INNER_RADIX];
-    int own = NO_ROUNDOFF;
-    EACH(d, INNER_RADIX) {
-      allCarries[tile + 1 < TILES ? (tile + 1) * HEIGHT + rowOf(d) : (rowOf(d) + 1) % HEIGHT] =
-          carryAlongRun(v, runs, d, first, &steps, affine.times, &own);
-    }
-    atomic_max(roundoff, reported(own));
-    subtractBit(runs, tile, affine);
-    EACH(d, INNER_RADIX) storeRun(words + tile * HEIGHT, runs, d, first, &steps);
-  }
-  syncGroup();
-  if (threadIndex() == 0) atomic_max(&health->roundoff, *roundoff);
-}
-
-KERNEL(GROUP_SIZE)
-applyCarries(const GLOBAL Position* RESTRICT positions, const Steps steps, GLOBAL StoredRun* words,
-             const GLOBAL i64* allCarries) {
-  if (!WANT_applyCarries) return;
-  const uint tile = groupIndex();
-  awaitEarlierKernels();
-  if (!takesPart(INNER)) return;
-  Run runs[INNER_RADIX];
-  const Position first = firstPosition(positions, tile);
-  EACH(d, INNER_RADIX) {
-    loadRun(runs, words + tile * HEIGHT, d, first, &steps);
-    absorb(runs, d, allCarries[tile * HEIGHT + rowOf(d)], first, &steps);
-  }
-  EACH(d, INNER_RADIX) storeRun(words + tile * HEIGHT, runs, d, first, &steps);
-}
-
-KERNEL(GROUP_SIZE)
-fromWords(GLOBAL Elem* data, const GLOBAL Factor* RESTRICT twiddles, const GLOBAL Lanes* RESTRICT lanes,
-          const GLOBAL Position* RESTRICT positions, const Steps steps, const GLOBAL StoredRun* words) {
-  LOCAL_ARRAY(Slice, shared, LOCAL_BYTES / sizeof(Slice));
-  if (!WANT_fromWords) return;
-  const Group group = startGroup(shared, twiddles, lanes);
-  awaitCopies();
-  syncGroup();
-  const uint tile = groupIndex();
-  const Position first = firstPosition(positions, tile);
-  awaitEarlierKernels();
-  Elem v[VALUES];
-  if (takesPart(INNER)) {
-    Run runs[INNER_RADIX];
-    EACH(d, INNER_RADIX) loadRun(runs, words + tile * HEIGHT, d, first, &steps);
-    EACH(column, COLUMNS) forwardInner(v, runs, column, first, &steps);
-  }
-  exchangeOutOfInner(v, group);
-  forwardAndStore(v, group, data, tile, true);
 }

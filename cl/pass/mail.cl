@@ -22,12 +22,13 @@ typedef struct {
   uint launch;  // from 1
 } Mail;
 
-// The last to draw resets the counter. `drawn` is room for one number.
-DEVICE uint drawTicket(GLOBAL uint* counter, LOCAL uint* drawn) {
+// The tickets of a launch's residues follow each other. The last to draw resets the counter. `drawn` is room for one
+// number.
+DEVICE uint drawTicket(GLOBAL uint* counter, LOCAL uint* drawn, uint residues) {
   if (GROUPS_START_IN_ORDER) return groupIndex();
   if (threadIndex() == 0) {
     *drawn = atomic_inc(counter);
-    if (*drawn == TICKETS - 1) atomic_add(counter, 0u - TICKETS);
+    if (*drawn == residues * TICKETS - 1) atomic_add(counter, 0u - residues * TICKETS);
   }
   syncGroup();
   return *drawn;
@@ -39,8 +40,12 @@ DEVICE uint tileOf(uint ticket) {
   return ticket == TICKETS - 1 ? 0 : ticket % CHAINS * (TILES / CHAINS) + ticket / CHAINS;
 }
 
-// A ticket's own receipt tells which launch this is, so all launches take the same arguments.
-DEVICE Mail openMail(GLOBAL uint* boxes, volatile GLOBAL uint* receipts, GLOBAL uint* stalled, uint ticket) {
+// A ticket's own receipt tells which launch this is, so all launches take the same arguments. Each residue of a launch
+// has boxes and receipts of its own.
+DEVICE Mail openMail(GLOBAL uint* boxes, volatile GLOBAL uint* receipts, GLOBAL uint* stalled, uint residue,
+                     uint ticket) {
+  boxes += (size_t)residue * ((BOXES + 1) * LETTERS * INNER.threads);
+  receipts += residue * TICKETS;
   const Mail mail = {boxes, receipts, stalled, ticket, receipts[ticket] + 1};
   return mail;
 }

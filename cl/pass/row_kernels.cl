@@ -1,29 +1,6 @@
-// The kernels of the row pass. A group serves one pair of rows of one part, so the parts share neither registers nor
-// local memory, and each has its own copy of rows.cl.
+// The kernels of the row pass for a single residue.
 //
-// A program has one part, or two whose groups take turns: FP32 mostly waits for memory, and a small prime for
-// arithmetic. No more go together, for a kernel that outgrows 64 KiB starts with misses of the instruction cache.
-//
-// From the prelude: PARTS and EACH_PART; LOCAL_BYTES; whether the program FOLLOWS_SIBLING; and a WANT_ flag for each
-// kernel that is not left empty.
-typedef struct {
-  uint part, group;
-} RowJob;
-
-// The turns are bands, whose groups share lines of memory. Each part's one extra group comes first.
-DEVICE RowJob rowJob(void) {
-  RowJob job = {0, groupIndex()};
-  if (PARTS == 1) return job;
-  const uint turn = groupIndex() - PARTS, band = turn / TILE_PAIRS;
-  job.part = groupIndex() < PARTS ? groupIndex() : band % PARTS;
-  job.group = groupIndex() < PARTS ? PAIRS : band / PARTS * TILE_PAIRS + turn % TILE_PAIRS;
-  return job;
-}
-
-// Whatever comes next waits only for the last program of the pass, which must therefore not end before the others.
-DEVICE void outlastSibling(void) {
-  if (FOLLOWS_SIBLING && groupIndex() == PARTS * (PAIRS + 1) - 1) awaitPreviousKernel();
-}
+// From the prelude: EACH_PART; LOCAL_BYTES; and a WANT_ flag for each kernel that is not left empty.
 
 // A spectrum is given as a slab, an offset and the stride between the groups' pieces.
 #define PART_PARAMETERS(i)                                                                          \
@@ -46,9 +23,9 @@ DEVICE void outlastSibling(void) {
     LOCAL_ARRAY(Slice, shared, LOCAL_BYTES / sizeof(Slice));               \
     if (!WANT_##name) return;                                              \
     const int mode = ownMode;                                              \
-    const RowJob job = rowJob();                                           \
+    const RowJob job = rowJob(groupIndex());                               \
     EACH_PART(SERVE_PART) {}                                               \
-    outlastSibling();                                                      \
+    outlastSibling(1);                                                     \
   }
 
 ROW_KERNEL(squareRows, SQUARES)

@@ -93,6 +93,59 @@ DEVICE void prefetchLaterRows(const GLOBAL Elem* data, uint group) {
   }
 }
 
+DEVICE void requestAllTwiddles(TwiddleFactors* factors, LOCAL Factor* twiddles, uint number,
+                               const GLOBAL Elem* RESTRICT common, const GLOBAL Factor* RESTRICT own) {
+  EACH(set, TWIDDLE_SETS) {
+    factors[set] = requestTwiddles(twiddles + set * TWIDDLES, common + set * COMMON_FACTORS,
+                                   own + (set * GROUPS + number) * OWN_FACTORS);
+  }
+}
+
+// The programs of a pass follow each other, and all need only the column pass before them.
+DEVICE void awaitColumns(void) {
+  if (!FOLLOWS_SIBLING) awaitPreviousKernel();
+  admitNextKernel(PRECEDES_SIBLING);
+}
+
+#define ROW_STRIDE place(0, 0, LENGTH / OUTER_RADIX)
+
+DEVICE void requestRows(Elem* v, LOCAL Slice* shared, const GLOBAL Elem* data, Row row) {
+  EACH_VALUE(d, OUTER) {
+    if (LANDS) loadLater(landing(shared, d), data + rowAt(row), d * ROW_STRIDE);
+    if (!LANDS) v[d] = loadOnce(data, rowAt(row), d * ROW_STRIDE);
+  }
+}
+
+// Completes the twiddles too, which can be read after a barrier.
+DEVICE void awaitRows(Group group, const TwiddleFactors* factors) {
+  EACH(set, TWIDDLE_SETS) finishTwiddles(group.twiddles + set * TWIDDLES, factors[set]);
+  awaitCopies();
+}
+
+DEVICE void forwardIntoInner(Elem* v, Group group, Row row) {
+  tabulatedStages(false, v, group, 1, row & FLIP);
+  exchangeIntoInner(v, group);
+}
+
+// For the pairs of a thread whose inner twiddles are w.
+DEVICE Elem firstQuarterRoot(const Factor* w, Group group) {
+  return quarter(withOddPart(elemOf(w[1]), group.twiddles, false));
+}
+
+DEVICE void squarePairs(Elem* v, Elem quarterW) {
+  EACH(c, INNER_RADIX) squarePair(&v[c], &v[INNER_RADIX + c], rotated(quarterW, 2 * c));
+}
+
+// Follows the inverse of the inner stage.
+DEVICE void inverseAndStore(Elem* v, Group group, GLOBAL Elem* data, Row row) {
+  exchangeOutOfInner(v, group);
+  tabulatedStages(true, v, group, -1, row & FLIP);
+  if (takesPart(OUTER) && !(row & TWICE)) {
+    if (TWIDDLE_SETS > 1) v[0] = scaleBy(group.twiddles[BACKWARD_TWIDDLES], v[0]);
+    EACH(d, OUTER_RADIX) storeData(data, rowAt(row), ROW_STRIDE, v[d], d, OUTER_RADIX);
+  }
+}
+
 // `number` is the group's, from rowGroup. `other` is the subtrahend, or where a spectrum is stored.
 DEVICE void rows(int mode, uint number, LOCAL Slice* shared, GLOBAL Elem* array, const GLOBAL Elem* RESTRICT common,
                  const GLOBAL Factor* RESTRICT own, const GLOBAL Lanes* RESTRICT lanes,
@@ -101,33 +154,19 @@ DEVICE void rows(int mode, uint number, LOCAL Slice* shared, GLOBAL Elem* array,
   LOCAL Factor* const twiddles = (LOCAL Factor*)(shared + EXCHANGE_SLICES);
   const LOCAL Factor* const backward = twiddles + BACKWARD_TWIDDLES;
   TwiddleFactors factors[TWIDDLE_SETS];
-  EACH(set, TWIDDLE_SETS) {
-    factors[set] = requestTwiddles(twiddles + set * TWIDDLES, common + set * COMMON_FACTORS,
-                                   own + (set * GROUPS + number) * OWN_FACTORS);
-  }
+  requestAllTwiddles(factors, twiddles, number, common, own);
   const Group group = groupIn(shared, lanes[threadIndex()]);
   const Row row = findRow(irregular, number);
-  const uint stride = place(0, 0, LENGTH / OUTER_RADIX), frequency = twiddleAt(group, STAGES - 1);
+  const uint frequency = twiddleAt(group, STAGES - 1);
   Elem v[VALUES];
   Factor w[VALUES];
 
-  // The programs of a pass follow each other, and all need only the column pass before them.
-  if (!FOLLOWS_SIBLING) awaitPreviousKernel();
-  admitNextKernel(PRECEDES_SIBLING);
-  if (mode != LOADS) {
-    EACH_VALUE(d, OUTER) {
-      if (LANDS) loadLater(landing(shared, d), data + rowAt(row), d * stride);
-      if (!LANDS) v[d] = loadOnce(data, rowAt(row), d * stride);
-    }
-  }
-  EACH(set, TWIDDLE_SETS) finishTwiddles(twiddles + set * TWIDDLES, factors[set]);
-  awaitCopies();
+  awaitColumns();
+  if (mode != LOADS) requestRows(v, shared, data, row);
+  awaitRows(group, factors);
   if (mode != LOADS && LANDS) EACH_VALUE(d, OUTER) v[d] = *landing(shared, d);
   syncGroup();
-  if (mode != LOADS) {
-    tabulatedStages(false, v, group, 1, row & FLIP);
-    exchangeIntoInner(v, group);
-  }
+  if (mode != LOADS) forwardIntoInner(v, group, row);
 
   const uint me = threadIndex();
   const Stream stream = {(LOCAL Elem*)shared + me, spectrum + me, other + me, mode & SUBTRACTS ? 2 : 1};
@@ -139,8 +178,7 @@ DEVICE void rows(int mode, uint number, LOCAL Slice* shared, GLOBAL Elem* array,
     innerTwiddles(w, twiddles, frequency);
     if (mode != LOADS) runStage(false, v, INNER, w);
     if (mode == SQUARES) {
-      const Elem quarterW = quarter(withOddPart(elemOf(w[1]), twiddles, false));
-      EACH(c, INNER_RADIX) squarePair(&v[c], &v[INNER_RADIX + c], rotated(quarterW, 2 * c));
+      squarePairs(v, firstQuarterRoot(w, group));
       if (TWIDDLE_SETS > 1) innerTwiddles(w, backward, opaque(frequency));
     } else {
       multiplyPairs(mode, v, halve(innerTwiddle(0, twiddles, frequency)),
@@ -152,11 +190,5 @@ DEVICE void rows(int mode, uint number, LOCAL Slice* shared, GLOBAL Elem* array,
   if (mode == STORES) return;
   if (streams) syncGroup();
   prefetchLaterRows(data, number);
-
-  exchangeOutOfInner(v, group);
-  tabulatedStages(true, v, group, -1, row & FLIP);
-  if (takesPart(OUTER) && !(row & TWICE)) {
-    if (TWIDDLE_SETS > 1) v[0] = scaleBy(backward[0], v[0]);
-    EACH(d, OUTER_RADIX) storeData(data, rowAt(row), stride, v[d], d, OUTER_RADIX);
-  }
+  inverseAndStore(v, group, data, row);
 }

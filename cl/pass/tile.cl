@@ -1,7 +1,8 @@
 // The transform of a tile of columns, in the steps that the kernels of columns.cl put together.
 //
-// Local memory holds the exchange, the TWIDDLES of all stages but the inner one, and one number for the kernel.
-STATIC_ASSERT((EXCHANGE_SLICES + SLICES * (TWIDDLES + 1)) * sizeof(Slice) == LOCAL_BYTES);
+// Local memory holds the exchange, the TWIDDLES of all stages but the inner one, and one number for the kernel. With
+// OWN_EXPONENTS the steps follow, which take the room of STEPS_FACTORS twiddles.
+STATIC_ASSERT((EXCHANGE_SLICES + SLICES * (TWIDDLES + 1 + STEPS_FACTORS)) * sizeof(Slice) == LOCAL_BYTES);
 
 DEVICE LOCAL uint* spareNumber(Group group) { return (LOCAL uint*)(group.twiddles + TWIDDLES); }
 
@@ -38,7 +39,7 @@ DEVICE void inverseInner(Elem* v, Group group) {
     EACH(column, COLUMNS) inverseDft(v + column * INNER_RADIX, INNER_RADIX);
 }
 
-DEVICE void forwardInner(Elem* v, const Run* runs, int column, Position first, const Steps* steps) {
+DEVICE void forwardInner(Elem* v, const Run* runs, int column, Position first, const IN_STEPS Steps* steps) {
   weighColumn(v, runs, column, first, steps);
   dft(v + column * INNER_RADIX, INNER_RADIX);
 }

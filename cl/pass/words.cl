@@ -66,3 +66,10 @@ hashItems(GLOBAL u64* sums, const GLOBAL u64* slab, u64 offset, uint piece, uint
   }
   sums[me] = sum;
 }
+
+// Between an array of its own and one of a batch. Offsets and count are in slices of 8 bytes.
+KERNEL(GROUP_SIZE) copySlices(GLOBAL u64* to, u64 toOffset, const GLOBAL u64* from, u64 fromOffset, uint count) {
+  const uint at = groupIndex() * GROUP_SIZE + threadIndex();
+  awaitEarlierKernels();
+  if (at < count) to[toOffset + at] = from[fromOffset + at];
+}

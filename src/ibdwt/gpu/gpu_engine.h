@@ -30,6 +30,11 @@ class GpuEngine : public Engine {
   u64 checksum(Spectrum y) override;
   Health health() override;
 
+  // After `square`, the array with the product that awaits its carry. Whoever squares it further elsewhere and puts it
+  // back says what is now to ride on that carry.
+  Memory& product() { return transform_.array(); }
+  void productReplaced(const Affine& then) { live_.value().then = then; }
+
  private:
   enum class State {
     product,  // awaits its carry, with `then`

@@ -5,7 +5,6 @@
 #include <bit>
 #include <cstddef>
 
-#include "ibdwt/plan/shapes.h"
 #include "ibdwt/tables/weights.h"
 
 namespace nightjar {
@@ -78,6 +77,20 @@ std::string defineCarryStructures(const CarryLayout& layout) {
                  {"LETTERS", layout.letters}});
 }
 
+std::string defineBatch(const Plan& plan, Serving serving) {
+  return define({{"ENTRIES", Batch::entriesFor(serving)},
+                 {"ARRAY_SLICES", plan.arrayBytes() / sliceBytes},
+                 {"SIZE_Batch", Batch::bytesFor(serving)}});
+}
+
+// A product of two sums holds a second set of values, and so leaves room for fewer groups.
+u32 productRegisters(const Pass& rows, const DeviceProfile& device) {
+  if (rows.registers == 0) return 0;
+  const u32 wanted = std::min(rows.registers + 2 * rows.slices() * rows.values(), device.unit.threadRegisters);
+  return registersForGroups(std::max(groupsWithRegisters(wanted, rows.groupSize(), device), 1U), rows.groupSize(),
+                            device);
+}
+
 LocalMemory rowMemoryOf(const Plan& plan, Field field, const GroupLanes& lanes) {
   return rowMemory(plan.rows, field, plan.rowTwiddleSets(field), lanes.points);
 }
@@ -102,29 +115,48 @@ std::string rowPartText(const Plan& plan, u32 index, const GroupLanes& lanes, co
 
 }  // namespace
 
+MailShape mailShape(const Plan& plan, const DeviceProfile& device, Serving serving) {
+  return serving == Serving::one ? mailShape(plan, device) : MailShape{.boxes = plan.tiles()};
+}
+
+u32 paddedStepsBytes(const Plan& plan) {
+  const u32 factorBytes = elemBytes(plan.type());
+  return static_cast<u32>(ceilDiv(CarryLayout(plan.columns).stepsBytes, factorBytes)) * factorBytes;
+}
+
+u32 columnLocalBytes(const Plan& plan, const GroupLanes& lanes, Serving serving) {
+  return columnMemory(plan.columns, lanes.points).bytes + (serving == Serving::tests ? paddedStepsBytes(plan) : 0);
+}
+
 Source columnSource(const Plan& plan, const GroupLanes& lanes, CarryShape carry, const DeviceProfile& device,
-                    Wanted wanted) {
+                    Wanted wanted, Serving serving) {
   // A poll takes a trip to the cache on a GPU, which so gives up long before a display's watchdog. A CPU polls in
   // nanoseconds, and may have put the sender to sleep.
   const u32 patience = device.gpu ? 1U << 17 : 1U << 30;
-  const MailShape mail = mailShape(plan, device);
+  const MailShape mail = mailShape(plan, device, serving);
   const Pass& pass = plan.columns;
   const LocalMemory memory = columnMemory(pass, lanes.points);
-  return {elementText(plan.type(), plan.parts(), plan.points(), carry.longWords) + defineLayout(plan, pass.sequences) +
-              defineStages(pass, lanes, columnTwiddles(pass), memory) + defineWanted(columnKernels, wanted) +
-              defineCarryStructures(CarryLayout(pass)) +
-              define({{"HEIGHT", plan.height()},
-                      {"TILES", plan.tiles()},
-                      {"LOCAL_BYTES", memory.bytes},
-                      {"BACKWARD_TWIDDLES", 0},
-                      {"SPREAD", carry.spread},
-                      {"PATIENCE", patience},
-                      {"SHARING", traitsOf(plan.type()).carriesSharing},
-                      {"CHAINS", mail.chains},
-                      {"BOXES", mail.boxes}}),
-          {"cl/fft/stage.cl", "cl/fft/stages.cl", "cl/pass/layout.cl", "cl/pass/carry.cl", "cl/pass/mail.cl",
-           "cl/pass/tile.cl", "cl/pass/columns.cl"},
-          pass.registers};
+  const bool ownExponents = serving == Serving::tests;
+  Source source{elementText(plan.type(), plan.parts(), plan.points(), carry.longWords) +
+                    defineLayout(plan, pass.sequences) + defineStages(pass, lanes, columnTwiddles(pass), memory) +
+                    defineWanted(columnKernels, wanted) + defineBatch(plan, serving) +
+                    defineCarryStructures(CarryLayout(pass)) +
+                    define({{"HEIGHT", plan.height()},
+                            {"TILES", plan.tiles()},
+                            {"LOCAL_BYTES", columnLocalBytes(plan, lanes, serving)},
+                            {"OWN_EXPONENTS", ownExponents},
+                            {"STEPS_FACTORS", ownExponents ? paddedStepsBytes(plan) / elemBytes(plan.type()) : 0},
+                            {"BACKWARD_TWIDDLES", 0},
+                            {"SPREAD", carry.spread},
+                            {"PATIENCE", patience},
+                            {"SHARING", traitsOf(plan.type()).carriesSharing},
+                            {"CHAINS", mail.chains},
+                            {"BOXES", mail.boxes}}),
+                {"cl/fft/stage.cl", "cl/fft/stages.cl", "cl/pass/layout.cl", "cl/pass/carry.cl", "cl/pass/mail.cl",
+                 "cl/pass/tile.cl", "cl/pass/batch.cl", "cl/pass/columns.cl"},
+                pass.registers};
+  if (!ownExponents) source.files.emplace_back("cl/pass/word_columns.cl");
+  return source;
 }
 
 u32 rowLocalBytes(const Plan& plan, PartRange parts, std::span<const GroupLanes> lanes) {
@@ -135,11 +167,11 @@ u32 rowLocalBytes(const Plan& plan, PartRange parts, std::span<const GroupLanes>
 }
 
 Source rowSource(const Plan& plan, PartRange parts, std::span<const GroupLanes> lanes, const DeviceProfile& device,
-                 Wanted wanted) {
+                 Wanted wanted, Serving serving) {
   const Pass& pass = plan.rows;
   const RowTwiddles twiddles = rowTwiddles(pass);
   std::string text = portText(fieldsOf(plan.type()).front()) + defineLayout(plan, plan.rowColumns()) +
-                     defineWanted(rowKernels, wanted) + defineParts(parts.end - parts.first) +
+                     defineParts(parts.end - parts.first) +
                      define({{"FOLLOWS_SIBLING", plan.middle == 1 && parts.first > 0},
                              {"PRECEDES_SIBLING", plan.middle == 1 && parts.end < lanes.size()},
                              {"LOCAL_BYTES", rowLocalBytes(plan, parts, lanes)},
@@ -155,9 +187,15 @@ Source rowSource(const Plan& plan, PartRange parts, std::span<const GroupLanes> 
                              {"INNER_ROOTS", twiddles.innerRoots},
                              {"OWN_FACTORS", twiddles.ownFactors},
                              {"COMMON_FACTORS", twiddles.commonFactors()}});
+  const std::string sums = serving == Serving::one ? "" : include({"cl/pass/row_sums.cl"});
   for (u32 part = parts.first; part < parts.end; ++part)
-    text += scopedToPart(rowPartText(plan, part, lanes[part], device), part - parts.first);
-  return {text, {"cl/pass/row_kernels.cl"}, pass.registers};
+    text += scopedToPart(rowPartText(plan, part, lanes[part], device) + sums, part - parts.first);
+  if (serving == Serving::one)
+    return {text + defineWanted(rowKernels, wanted), {"cl/pass/row_job.cl", "cl/pass/row_kernels.cl"}, pass.registers};
+  return {text + defineWanted(sumKernels, wanted) + defineBatch(plan, serving) +
+              define({{"SUMS", serving == Serving::lanes}, {"SIZE_Operands", sizeof(BatchOperands)}}),
+          {"cl/pass/row_job.cl", "cl/pass/batch.cl", "cl/pass/sum_kernels.cl"},
+          wanted == Wanted::first ? pass.registers : productRegisters(pass, device)};
 }
 
 Source middleSource(const Plan& plan, u32 part, const DeviceProfile& device) {

@@ -6,18 +6,28 @@
 
 namespace nightjar {
 
+PartTables::PartTables(Device& device, const TransformKernels& kernels, u32 part) {
+  const RowTables tables =
+      makeRowTables(kernels.plan, kernels.plan.parts()[part], kernels.columnLanes, kernels.rowLanes[part]);
+  lanes_ = device.upload(tables.lanes);
+  common_ = device.upload(tables.common);
+  own_ = device.upload(tables.own);
+  irregular_ = device.upload(tables.irregular);
+  if (kernels.plan.middle > 1) middle_ = device.upload(tables.middle);
+}
+
+void PartTables::appendTo(std::vector<Argument>& arguments) const {
+  for (const auto* table : {&common_, &own_, &lanes_, &irregular_}) arguments.emplace_back(**table);
+}
+
 RowPass::Plane::Plane(Device& device, const TransformKernels& kernels, u32 part, const Needs& needs)
-    : spectra(device, kernels.plan, kernels.plan.parts()[part], needs), correlator(device, spectra, needs.correlation) {
-  const RowTables tables = makeRowTables(kernels.plan, spectra.part(), kernels.columnLanes, kernels.rowLanes[part]);
-  lanes = device.upload(tables.lanes);
-  common = device.upload(tables.common);
-  own = device.upload(tables.own);
-  irregular = device.upload(tables.irregular);
+    : spectra(device, kernels.plan, kernels.plan.parts()[part], needs),
+      correlator(device, spectra, needs.correlation),
+      tables(device, kernels, part) {
   if (kernels.plan.middle == 1) return;
   const u32 localBytes = kernels.plan.middleLocalBytes(spectra.part().field);
   forwardMiddle = kernels.middles[part]->kernel("forwardMiddle", middleGroupSize, localBytes);
   inverseMiddle = kernels.middles[part]->kernel("inverseMiddle", middleGroupSize, localBytes);
-  middleTwiddles = device.upload(tables.middle);
 }
 
 RowPass::RowPass(Device& device, const TransformKernels& kernels, const Needs& needs, Memory& array)
@@ -59,8 +69,7 @@ void RowPass::runRows(const Launch& launch, RowOperation operation, Spectrum y, 
   for (u32 part = launch.parts.first; part < launch.parts.end; ++part) {
     const Plane& plane = planes_[part];
     groups += plan_.rowGroups(plane.spectra.part().field);
-    for (const auto* table : {&plane.common, &plane.own, &plane.lanes, &plane.irregular})
-      arguments_.emplace_back(**table);
+    plane.tables.appendTo(arguments_);
     for (const Spectrum spectrum : {y, w}) {
       const SpectrumPlace& at =
           (place++)->emplace(operation == RowOperation::square ? SpectrumPlace{array_} : plane.spectra[spectrum]);
@@ -71,7 +80,7 @@ void RowPass::runRows(const Launch& launch, RowOperation operation, Spectrum y, 
 }
 
 void RowPass::runMiddle(const Plane& plane, Kernel* kernel) {
-  if (kernel != nullptr) device_.launch(*kernel, plan_.middleGroups(), array_, *plane.middleTwiddles);
+  if (kernel != nullptr) device_.launch(*kernel, plan_.middleGroups(), array_, plane.tables.middleTwiddles());
 }
 
 }  // namespace nightjar

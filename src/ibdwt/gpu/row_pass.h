@@ -18,6 +18,18 @@ enum class RowOperation {
   transformAndMultiply,  // w = z, then z = z y; y and w must differ
 };
 
+// What the row kernels read for one part of the element.
+class PartTables {
+ public:
+  PartTables(Device& device, const TransformKernels& kernels, u32 part);
+
+  void appendTo(std::vector<Argument>& arguments) const;
+  const Memory& middleTwiddles() const { return *middle_; }
+
+ private:
+  std::unique_ptr<Memory> lanes_, common_, own_, irregular_, middle_;
+};
+
 class RowPass {
  public:
   // All that belongs to one part of the element.
@@ -26,8 +38,8 @@ class RowPass {
 
     SpectrumStore spectra;
     Correlator correlator;
+    PartTables tables;
     std::unique_ptr<Kernel> forwardMiddle, inverseMiddle;
-    std::unique_ptr<Memory> lanes, common, own, irregular, middleTwiddles;
   };
 
   RowPass(Device& device, const TransformKernels& kernels, const Needs& needs, Memory& array);

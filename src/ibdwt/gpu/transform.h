@@ -3,6 +3,7 @@
 
 #include <map>
 
+#include "ibdwt/gpu/column_pass.h"
 #include "ibdwt/gpu/row_pass.h"
 #include "ibdwt/tables/weights.h"
 
@@ -24,25 +25,22 @@ class Transform {
   void productToWords(Memory& words, const Affine& affine);
   void forwardToWords(Memory& words);
 
-  Health health();
+  Health health() { return columns_.health().front(); }
 
   std::deque<RowPass::Plane>& planes() { return rows_.planes(); }
 
   // Free for other uses while the array holds nothing.
   Memory& array() { return *array_; }
-  Memory& carries() { return *carries_; }
+  Memory& carries() { return columns_.carries(); }
 
  private:
-  void toWords(Memory& words, const Affine& affine, u32 gain);
+  ColumnPass::Exponent withGain(u32 gain) const { return {*positions_, Argument(steps_.at(gain))}; }
 
-  Device& device_;
   Plan plan_;
   Weights weights_;
   std::map<u32, std::vector<std::byte>> steps_;  // by gain
-  u32 ticketCount_ = 0;
-
-  std::unique_ptr<Kernel> carry_, toWords_, applyCarries_, fromWords_;
-  std::unique_ptr<Memory> array_, carries_, boxes_, receipts_, tickets_, health_, positions_, lanes_, twiddles_;
+  std::unique_ptr<Memory> array_, positions_;
+  ColumnPass columns_;
   RowPass rows_;
 };
 

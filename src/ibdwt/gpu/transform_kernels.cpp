@@ -5,8 +5,9 @@
 
 namespace nightjar {
 
-TransformKernels::TransformKernels(Device& device, const Plan& plan, CarryShape carry, bool spectra)
+TransformKernels::TransformKernels(Device& device, const Plan& plan, CarryShape carry, bool spectra, Serving serving)
     : plan(plan),
+      serving(serving),
       columnLanes(dealColumns(plan.columns)),
       rows(plan.rowPrograms().size()),
       middles(fieldsOf(plan.type()).size()) {
@@ -20,17 +21,20 @@ TransformKernels::TransformKernels(Device& device, const Plan& plan, CarryShape 
   };
 
   // A GPU's compiler takes its time over each kernel, and a CPU's over each program.
+  const bool apart = profile.gpu || serving == Serving::tests;
   const auto buildPass = [&](PassPrograms& pass, bool others, const std::function<Source(Wanted)>& source) {
-    build(pass.first, source(profile.gpu ? Wanted::first : Wanted::all));
-    if (profile.gpu && others) build(pass.others, source(Wanted::others));
+    build(pass.first, source(apart ? Wanted::first : Wanted::all));
+    if (apart && others) build(pass.others, source(Wanted::others));
   };
-  buildPass(columns, true, [&](Wanted wanted) { return columnSource(plan, columnLanes, carry, profile, wanted); });
+  buildPass(columns, serving != Serving::tests,
+            [&](Wanted wanted) { return columnSource(plan, columnLanes, carry, profile, wanted, serving); });
   for (std::size_t i = 0; const PartRange parts : plan.rowPrograms())
-    buildPass(rows[i++], spectra, [&](Wanted wanted) { return rowSource(plan, parts, rowLanes, profile, wanted); });
+    buildPass(rows[i++], spectra,
+              [&](Wanted wanted) { return rowSource(plan, parts, rowLanes, profile, wanted, serving); });
   for (u32 part = 0; part < middles.size() && plan.middle > 1; ++part)
     build(middles[part], middleSource(plan, part, profile));
   for (std::future<void>& each : builds) each.get();
-  if (profile.gpu) return;
+  if (apart) return;
   columns.others = columns.first;
   for (PassPrograms& pass : rows) pass.others = pass.first;
 }

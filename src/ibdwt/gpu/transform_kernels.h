@@ -11,10 +11,12 @@ struct PassPrograms {
 };
 
 struct TransformKernels {
-  // Without `spectra`, the row kernels but that for squaring may be missing.
-  TransformKernels(Device& device, const Plan& plan, CarryShape carry, bool spectra = true);
+  // Without `spectra`, the row kernels but that for squaring may be missing. A batch takes no middle pass.
+  TransformKernels(Device& device, const Plan& plan, CarryShape carry, bool spectra = true,
+                   Serving serving = Serving::one);
 
   Plan plan;
+  Serving serving;
   GroupLanes columnLanes;
   std::vector<GroupLanes> rowLanes;  // by part
   PassPrograms columns;

@@ -16,6 +16,8 @@ double idealBitsPerWord(u32 words, NumberType type);
 struct CarryShape {
   u32 spread = 1;  // words of a run that absorb a carry, for what is left of it to be small beside the next word
   bool longWords = false;  // all have at least 32 bits
+
+  bool operator==(const CarryShape&) const = default;
 };
 
 // Nothing if the runs are too short to absorb their carries.

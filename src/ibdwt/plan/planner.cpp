@@ -46,13 +46,17 @@ Planner::Planner(DeviceProfile device, NumberType type)
       columns_(costed(columnShapes(device_, type), device_)),
       rows_(costed(rowShapes(device_, type), device_)) {}
 
-std::vector<RankedPlan> Planner::best(const Demand& demand, std::size_t count) const {
+u32 Planner::shortestFor(const Demand& demand) const {
   u32 shortest = std::max({demand.minWords, demand.exponent / traitsOf(type_).mostBits, shortestLength});
   const auto isTooShort = [&](u32 words) {
     return idealBitsPerWord(words, type_) - demand.headroomBits < static_cast<double>(demand.exponent) / words;
   };
   while (isTooShort(shortest + shortest / 256)) shortest += shortest / 256;
+  return shortest;
+}
 
+std::vector<RankedPlan> Planner::best(const Demand& demand, std::size_t count) const {
+  const u32 shortest = shortestFor(demand);
   std::vector<RankedPlan> chosen;
   std::set<std::array<u32, 5>> kinds;
   for (const RankedPlan& ranked : between(shortest, shortest * (shortest < coarseBelow ? 2.1 : 1.2))) {

@@ -25,6 +25,9 @@ class Planner {
   explicit Planner(DeviceProfile device, NumberType type = NumberType::fp64);
 
   NumberType type() const { return type_; }
+  const DeviceProfile& device() const { return device_; }
+  const std::vector<CostedShape>& columns() const { return columns_; }
+  const std::vector<CostedShape>& rows() const { return rows_; }
 
   // At most `count`, unlike each other in more than the order of their radices. Empty if the device cannot do it.
   std::vector<RankedPlan> best(const Demand& demand, std::size_t count) const;
@@ -32,9 +35,14 @@ class Planner {
   // The cheapest plan of the shortest length from `words` up, whatever the round-off.
   std::optional<RankedPlan> ofLength(u32 words) const;
 
+  // No plan with fewer words meets the demand.
+  u32 shortestFor(const Demand& demand) const;
+
+  // Chooses the layout for a plan's passes.
+  Plan complete(Plan plan) const;
+
  private:
   std::vector<RankedPlan> between(double minWords, double maxWords) const;
-  Plan complete(Plan plan) const;
 
   DeviceProfile device_;
   NumberType type_;

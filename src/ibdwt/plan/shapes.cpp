@@ -7,11 +7,9 @@ namespace nightjar {
 namespace {
 
 bool fits(const Pass& pass, const DeviceProfile& device) {
-  // OpenCL promises 1024 bytes of kernel arguments, and the column kernels have some beside their steps.
-  const u32 mostStepsBytes = (device.longArguments ? 4096 : 1024) - 128;
   return pass.groupSize() <= device.maxGroupSize &&
          pass.registers * wavesPerScheduler(1, pass.groupSize(), device) <= device.unit.laneRegisters &&
-         mostLocalBytes(pass) <= device.localBytes && (pass.rows || CarryLayout(pass).stepsBytes <= mostStepsBytes);
+         mostLocalBytes(pass) <= device.localBytes && (pass.rows || CarryLayout(pass).stepsBytes <= mostStepsBytes(device));
 }
 
 // Idle threads hold registers for nothing, which matters less where an element is one slice.

@@ -13,6 +13,9 @@ struct Shape {
   u32 resident = 1;  // groups that share a compute unit
 };
 
+// OpenCL promises 1024 bytes of kernel arguments, and the column kernels have some beside their steps.
+inline u32 mostStepsBytes(const DeviceProfile& device) { return (device.longArguments ? 4096 : 1024) - 128; }
+
 // Those that fit, and keep most of their threads busy in every stage.
 std::vector<Shape> columnShapes(const DeviceProfile& device, NumberType type);
 std::vector<Shape> rowShapes(const DeviceProfile& device, NumberType type);

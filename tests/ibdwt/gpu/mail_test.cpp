@@ -55,7 +55,7 @@ class Mail : public testing::Test {
   bool right_ = false;  // the result, if the schedule let every group complete
 
  private:
-  enum FromTheEnd { health = 4, receipts = 2, tickets = 1 };
+  enum FromTheEnd { health = 5, receipts = 3, tickets = 2 };
 
   Memory& memory(FromTheEnd which) const { return const_cast<Memory&>(*arguments_[arguments_.size() - which].memory); }
   void put(FromTheEnd which, const std::vector<u32>& values) {
