@@ -18,7 +18,7 @@ namespace nightjar {
 // One worker's access to a card, with a queue of launches of its own. Several can be open on a card at once.
 struct Session {
   std::shared_ptr<EngineSource> engines;
-  Device* device = nullptr;  // lives as long as `engines`; null where a test has none
+  Device* device = nullptr;                                 // lives as long as `engines`; null where a test has none
   std::function<void(u64 bytes)> limitMemory = [](u64) {};  // 0 lifts the limit
 };
 

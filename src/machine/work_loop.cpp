@@ -123,7 +123,8 @@ class WorkLoop {
     for (const CardStatus& card : cardStatuses()) {
       for (const JobStatus& job : card.jobs) {
         if (job.text.empty()) continue;
-        lines += fmt::format("{}{}{}", lines.empty() ? "" : "\n", crews_.size() > 1 ? fmt::format("[{}] ", card.device) : "", job.text);
+        lines += fmt::format("{}{}{}", lines.empty() ? "" : "\n",
+                             crews_.size() > 1 ? fmt::format("[{}] ", card.device) : "", job.text);
       }
     }
     machine_.log.showLive(lines);

@@ -25,6 +25,10 @@ u64 sizeOrZero(const fs::path& path) {
   return file ? file->size() : 0;
 }
 
+fs::file_time_type lastChange(const fs::path& path) {
+  return stampOf(path).value_or(FileStamp{.time = fs::file_time_type::min()}).time;
+}
+
 // A network disk's clock may be ahead of ours.
 bool isOlderThan(fs::file_time_type changed, double seconds) {
   return std::chrono::abs(fs::file_time_type::clock::now() - changed) > std::chrono::duration<double>(seconds);

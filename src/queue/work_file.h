@@ -87,7 +87,8 @@ class WorkFile {
   std::shared_ptr<void> claim_;
 };
 
-u64 sizeOrZero(const fs::path& path);  // 0 for a missing file
+u64 sizeOrZero(const fs::path& path);                 // 0 for a missing file
+fs::file_time_type lastChange(const fs::path& path);  // the earliest time there is, for a missing file
 
 // Whether a file has gone unchanged for that long.
 bool isOlderThan(fs::file_time_type changed, double seconds);

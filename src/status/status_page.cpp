@@ -33,7 +33,8 @@ svg path { fill: none; stroke-width: 2; stroke-linecap: round; stroke-linejoin: 
 std::string escaped(std::string_view text) {
   std::string html;
   for (const char c : text) {
-    html += std::string_view("<>&\"'").find(c) == std::string_view::npos ? std::string(1, c) : fmt::format("&#{};", int{c});
+    html +=
+        std::string_view("<>&\"'").find(c) == std::string_view::npos ? std::string(1, c) : fmt::format("&#{};", int{c});
   }
   return html;
 }
@@ -62,7 +63,8 @@ double roundStep(double least) {
 
 // A line for each card, broken where it did no such work or the program was not running. Empty without any data.
 std::string plotHtml(const std::vector<CardStatus>& cards, std::string_view title, double SpeedSample::*speed) {
-  constexpr std::array colours = {"#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#999999", "#8c6d31"};
+  constexpr std::array colours = {"#0072b2", "#d55e00", "#009e73", "#cc79a7",
+                                  "#e69f00", "#56b4e9", "#999999", "#8c6d31"};
   constexpr double left = 70;
   constexpr double width = 720;
   constexpr double bottom = 210;
@@ -83,10 +85,13 @@ std::string plotHtml(const std::vector<CardStatus>& cards, std::string_view titl
   const auto steps = static_cast<int>(std::ceil(fastest / step));
   const auto y = [&](double value) { return bottom - height * value / (steps * step); };
 
-  std::string html = fmt::format("<h2>{0}</h2>\n<div><svg viewBox=\"0 0 800 240\" role=\"img\" aria-label=\"{0}\">\n", title);
+  std::string html =
+      fmt::format("<h2>{0}</h2>\n<div><svg viewBox=\"0 0 800 240\" role=\"img\" aria-label=\"{0}\">\n", title);
   for (int i = 0; i <= steps; ++i) {
-    html += fmt::format(R"(<line x1="{0}" x2="{1}" y1="{2:.0f}" y2="{2:.0f}"/><text x="{0}" y="{2:.0f}" dx="-8" dy="4" )"
-                        R"(text-anchor="end">{3:.8g}</text>)", left, left + width, y(i * step), i * step);
+    html +=
+        fmt::format(R"(<line x1="{0}" x2="{1}" y1="{2:.0f}" y2="{2:.0f}"/><text x="{0}" y="{2:.0f}" dx="-8" dy="4" )"
+                    R"(text-anchor="end">{3:.8g}</text>)",
+                    left, left + width, y(i * step), i * step);
   }
   html += fmt::format(R"(<text x="{}" y="232">{}</text><text x="{}" y="232" text-anchor="end">{}</text>)", left,
                       clockTime(first), left + width, clockTime(last));
@@ -105,7 +110,8 @@ std::string plotHtml(const std::vector<CardStatus>& cards, std::string_view titl
     }
     const char* colour = colours.at(i % colours.size());
     html += fmt::format("\n<path stroke=\"{}\" d=\"{}\"/>", colour, path);
-    legend += fmt::format("<span style=\"color:{}\">&#9632;</span>&nbsp;{}: {} ", colour, cards[i].device, escaped(cards[i].name));
+    legend += fmt::format("<span style=\"color:{}\">&#9632;</span>&nbsp;{}: {} ", colour, cards[i].device,
+                          escaped(cards[i].name));
   }
   return fmt::format("{}\n</svg></div>\n<p>{}</p>\n", html, legend);
 }

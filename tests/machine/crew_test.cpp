@@ -102,7 +102,8 @@ TEST_F(CrewTest, ALineThatFailsEverywhereCostsOnlyOneCard) {
 }
 
 TEST_F(CrewTest, ACardThatCannotBeOpenedIsDroppedUnlessItIsTheLast) {
-  const CardSlot broken{.open = [](Log&, const Stop&, const WhileAlone&) -> Session { throw Error(Status::noDevice, "gone"); }};
+  const CardSlot broken{
+      .open = [](Log&, const Stop&, const WhileAlone&) -> Session { throw Error(Status::noDevice, "gone"); }};
   assign({1009});
   expectError(Status::noDevice, "gone", [&] { work({broken}); });
   EXPECT_EQ(work({broken, card(1)}), Status::noDevice);
@@ -175,7 +176,8 @@ TEST(Sharing, IsChosenOnlyWhereItGainsATenth) {
     return chooseSharing([&](u32 tests) {
              if (tests > times.size()) throw Error(Status::memory, "no room");
              return times[tests - 1];
-           }).workers;
+           })
+        .workers;
   };
   EXPECT_EQ(workersFor({10.5, 7.3, 6, 5.4}), 4U);
   EXPECT_EQ(workersFor({18.1, 12, 15, 18.3}), 2U);
