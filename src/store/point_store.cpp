@@ -55,11 +55,7 @@ PointStore::PointStore(const DiskRetry& retry, PointSettings settings)
   };
   add(settings_.pointFolder / "proof");
   add(settings_.testFolder / "proof");
-  const std::string places = readPlaces(placesFile());
-  for (const std::string_view line : splitLines(places)) {
-    const fs::path place = trim(line);
-    if (place.filename() == std::to_string(exponent_)) add(place / "proof");
-  }
+  std::ranges::for_each(rememberedFolders(), add);
   if (power_ > highestProofPower(exponent_)) lowerTo(highestProofPower(exponent_), "the exponent is small");
 }
 
@@ -80,7 +76,17 @@ void PointStore::plan(u64 iteration) {
       megabytes(pointFileBytes(exponent_) << power_), folders_[0]);
 }
 
-// So that a later start with another -tmpDir, or none, still finds the points.
+std::vector<fs::path> PointStore::rememberedFolders() const {
+  std::vector<fs::path> folders;
+  const std::string places = readPlaces(placesFile());
+  for (const std::string_view line : splitLines(places)) {
+    const fs::path place = trim(line);
+    if (place.filename() == std::to_string(exponent_)) folders.push_back(place / "proof");
+  }
+  return folders;
+}
+
+// So that a later start with another folder for its points still finds the earlier ones.
 void PointStore::rememberPlace() const {
   if (settings_.pointFolder == settings_.testFolder) return;
   const std::string line = storedText(fs::absolute(settings_.pointFolder).lexically_normal()) + '\n';
@@ -93,6 +99,11 @@ void PointStore::rememberPlace() const {
 void PointStore::lowerForMissing(u64 iteration) {
   const std::vector<u64> lost = missing(power_, iteration);
   if (lost.size() <= mostRecomputed(power_)) return;
+  for (const fs::path& folder : rememberedFolders()) {
+    if (pathExists(folder)) continue;
+    throw Error(Status::disk, "its proof points are in {}, which is not there; if they are lost for good, delete {}",
+                folder, placesFile());
+  }
   u32 power = power_ - 1;
   while (power >= lowestUseful_ && missing(power, iteration).size() > mostRecomputed(power)) --power;
   const std::string why = fmt::format("{} points are missing, such as {}", lost.size(), ownFile(folders_[0], lost[0]));
@@ -130,7 +141,7 @@ void PointStore::makeRoom(const Error& trouble) {
     if (wanted > available) std::ranges::for_each(spare, removePath);
     return lowerTo(power, trouble.what());
   }
-  throw Error(Status::disk, "{}; free {:.1f} MB, or give -tmpDir, or -proof 0 for no proof", trouble.what(),
+  throw Error(Status::disk, "{}; free {:.1f} MB", trouble.what(),
               megabytes(bytesWanted(lowestUseful_) - std::min(available, bytesWanted(lowestUseful_))));
 }
 

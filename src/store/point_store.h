@@ -23,7 +23,7 @@ struct PointSettings {
   u32 exponent = 0;
   std::optional<u32> power;  // empty for the best
   fs::path testFolder;       // the folder <p> of the checkpoints
-  fs::path pointFolder;      // the folder <p> for new points: the same, or one under -tmpDir
+  fs::path pointFolder;      // the folder <p> for new points: the same, or one on another disk
   std::function<u64(const fs::path& folder)> freeBytes = freeDiskBytes;
 };
 
@@ -38,7 +38,8 @@ class PointStore {
   // How many lost points are worth computing again: together, about a sixteenth of the test.
   static u64 mostRecomputed(u32 power) { return std::max<u64>((u64{1} << power) / 16, 1); }
 
-  // Lowers the power to what the files up to this iteration and the free space allow, saying why.
+  // Lowers the power to what the files up to this iteration and the free space allow, saying why. Points whose whole
+  // folder is absent may be on a disk that comes back, so that throws.
   void plan(u64 iteration);
 
   // For Prp, after plan(). The points are written on `disk`, which must be drained before any other call.
@@ -57,6 +58,7 @@ class PointStore {
 
  private:
   fs::path placesFile() const { return settings_.testFolder / "proof-places"; }
+  std::vector<fs::path> rememberedFolders() const;
   void rememberPlace() const;
   void lowerForMissing(u64 iteration);
   void keep(u32 level, u64 iteration, const mpz_class& residue);

@@ -33,9 +33,8 @@ PhaseEnd runSquarings(const Context& context, u32 exponent, const std::shared_pt
     if (reached != exponent) points.plan(exponent);
     return end;
   } catch (const Error& error) {
-    // Somebody is waiting for a run under -iters to end.
-    if (error.status() == Status::disk && points.power() > 0 && context.options.iterations == 0) throw Postponed(error);
-    throw;
+    if (error.status() != Status::disk || points.power() == 0) throw;
+    throw Postponed(Status::disk, "{}; -tmpDir moves new proof points, and -proof 0 needs none", error.what());
   }
 }
 
@@ -60,9 +59,8 @@ Postponed proofMustWait(Status status, std::string_view why) {
 
 Outcome runPrp(const Context& context, const Task& task) {
   const u32 exponent = task.exponent;
-  const DiskRetry retry = context.runner.diskRetry();
-  PointStore points(
-      retry, {exponent, context.options.proofPower, context.folder(exponent), context.temporaryFolder(exponent)});
+  PointStore points(context.runner.diskRetry(), {exponent, context.options.proofPower, context.folder(exponent),
+                                                 context.temporaryFolder(exponent)});
   const auto store = context.checkpoints(exponent, "prp", OwlHeader::prp);
   const PhaseEnd test = runSquarings(context, exponent, store, points);
 

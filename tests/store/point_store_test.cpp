@@ -43,7 +43,7 @@ TEST_F(PointStoreTest, ThePowerFitsTheFreeSpaceButNeverFallsToNoProof) {
   EXPECT_EQ(powerWith(20'000'000'000), 10);
   EXPECT_EQ(powerWith(6'000'000'000), 8);
   EXPECT_TRUE(logged.has("proof power lowered to 8: a proof of power 10 needs"));
-  expectError(Status::disk, "or -proof 0", [&] { powerWith(500'000'000); });
+  expectError(Status::disk, "MB are free; free ", [&] { powerWith(500'000'000); });
 }
 
 TEST_F(PointStoreTest, ADiskThatIsFullForAMomentCostsNothing) {

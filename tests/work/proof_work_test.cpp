@@ -90,6 +90,26 @@ TEST_F(ProofWork, PointsAreFoundAgainWithoutTheirTmpDir) {
   expectProofOfPower(3);
 }
 
+TEST_F(ProofWork, ATestWaitsWhileTheDiskOfItsPointsIsAway) {
+  options.tmpDir = "disk";
+  runOnly(prime, 8000);
+  renameFile(folder / "disk", folder / "unmounted");
+  createFolder(folder / "disk");
+  EXPECT_THROW(run(prime), Postponed);
+  removePath(folder / "disk");
+  renameFile(folder / "unmounted", folder / "disk");
+  expectProofOfPower(3);
+}
+
+TEST_F(ProofWork, ATestGoesOnOnceItsPointsAreDeclaredLost) {
+  options.tmpDir = "disk";
+  runOnly(prime, 4000);
+  removePath(folder / "disk/9941");
+  expectError(Status::disk, "proof-places", [&] { run(prime); });
+  removePath(folder / "9941/proof-places");
+  expectProofOfPower(2);
+}
+
 TEST_F(ProofWork, ALostPointIsComputedAgain) {
   runOnly(prime, 5000);
   removePath(folder / "9941/proof/3729.point");
