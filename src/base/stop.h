@@ -17,7 +17,6 @@ class Stop {
   constexpr explicit Stop(const Stop* parent = nullptr) : parent_(parent) {}
 
   void request() { requested_ = true; }  // safe in a signal handler
-  void withdraw() { requested_ = false; }
   bool requested() const { return requested_ || (parent_ != nullptr && parent_->requested()); }
 
   // Returns false, early, if a stop is requested.

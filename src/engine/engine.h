@@ -5,9 +5,11 @@
 // over memory each, however it is cut into calls. Turning to another register costs about one squaring more.
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <span>
 
+#include "base/error.h"
 #include "base/types.h"
 #include "math/big.h"
 
@@ -35,6 +37,17 @@ struct Health {
   bool stalled = false;  // a fused carry gave up waiting for its neighbour
 
   bool sound() const { return roundoff < roundoffLimit && !stalled; }
+  std::string fault() const { return stalled ? "a kernel stalled" : fmt::format("the round-off is {:.3f}", roundoff); }
+  Health worst(const Health& other) const { return {std::max(roundoff, other.roundoff), stalled || other.stalled}; }
+};
+
+// Thrown in place of a value that the engine knows it cannot trust. It stands for a call of health(), and the work
+// can go on from values that are written anew.
+class UnsoundEngine : public Error {
+ public:
+  explicit UnsoundEngine(const Health& health) : Error(Status::hardware, "{}", health.fault()), health(health) {}
+
+  Health health;
 };
 
 class Engine {
@@ -44,17 +57,18 @@ class Engine {
   virtual u32 exponent() const = 0;
   virtual u32 words() const = 0;  // the transform length; 0 where there is no transform
 
-  virtual void write(Reg x, const mpz_class& value) = 0;  // value in [0, 2^p)
-  virtual mpz_class read(Reg x) = 0;                      // in [0, 2^p - 1)
-  virtual void copy(Reg to, Reg from) = 0;
+  // Every equation holds modulo 2^p - 1.
+  virtual void write(Reg x, const mpz_class& value) = 0;  // x = value, which is in [0, 2^p)
+  virtual mpz_class read(Reg x) = 0;                      // x, in [0, 2^p - 1); may throw UnsoundEngine
+  virtual void copy(Reg to, Reg from) = 0;                // to = from
 
-  virtual void square(Reg x, u64 count, Affine then) = 0;  // `then` follows each of the squarings
-  void square(Reg x, u64 count = 1) { square(x, count, {}); }
+  virtual void square(Reg x, u64 count, Affine then) = 0;      // `count` times x = x^2 * times - 2^minusBit
+  void square(Reg x, u64 count = 1) { square(x, count, {}); }  // x = x^(2^count)
 
-  virtual void transform(Spectrum to, Reg from) = 0;
-  virtual void untransform(Reg to, Spectrum from) = 0;
-  virtual void multiply(Reg x, Spectrum y) = 0;
-  virtual void multiplyByDifference(Reg x, Spectrum plus, Spectrum minus) = 0;
+  virtual void transform(Spectrum to, Reg from) = 0;                            // to = from
+  virtual void untransform(Reg to, Spectrum from) = 0;                          // to = from
+  virtual void multiply(Reg x, Spectrum y) = 0;                                 // x = x * y
+  virtual void multiplyByDifference(Reg x, Spectrum plus, Spectrum minus) = 0;  // x = x * (plus - minus)
 
   // out[m] = the sum of taps[|i|] * in[m + n + i] for i from -n to n, with n + 1 taps and 2n more inputs than outputs.
   // Handles may repeat and `out` may overlap the others. An output is good for nothing but `untransform`.

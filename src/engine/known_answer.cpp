@@ -42,10 +42,11 @@ KnownAnswer checkKnownAnswer(Engine& engine, const Needs& needs) {
   engine.square(x, 1, {.times = 3});
   expected = 3 * expected * expected;
 
+  const Health before = engine.health();  // asked first, so that read() gives even an unsound value
   const mpz_class result = reduce(engine.read(x) << (exponent - static_cast<u32>(4 * shift % exponent)), exponent);
   const bool right = result % prime == expected % prime;
   engine.square(x, 8);
-  return {right, engine.health()};
+  return {right, before.worst(engine.health())};
 }
 
 KnownAnswer checkKnownAnswer(BatchEngine& engine) {

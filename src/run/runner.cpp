@@ -37,13 +37,10 @@ class Runner::PhaseRun {
     resume();
     while (!origin_ || !origin_->finished) {
       if (phase_.cancelled && phase_.cancelled()) return {nullptr, caution_};
-      if (!job_) start();
-      if (!stopping() && done() < nextCheck_) slice();
-      if (audit_ && isReady(audit_->verdict)) settleAudit();
-      if (job_ && (stopping() || done() >= std::min(nextCheck_, total()) || schedule_.overdue(sinceCheck_.seconds()))) {
-        check();
-      } else if (job_ && lineIsDue()) {
-        line();
+      try {
+        step();
+      } catch (const UnsoundEngine& unsound) {
+        goBack(unsound.what(), job_ ? done() : 0, unsound.health);
       }
       if (options_.betweenSlices) options_.betweenSlices();
     }
@@ -68,6 +65,17 @@ class Runner::PhaseRun {
     if (origin_->finished) return;
     log("{} resumes at {}{}", phase_.exponent, origin_->position,
         origin_->res64 != 0 ? fmt::format(", res64 {:016x}", origin_->res64) : "");
+  }
+
+  void step() {
+    if (!job_) start();
+    if (!stopping() && done() < nextCheck_) slice();
+    if (audit_ && isReady(audit_->verdict)) settleAudit();
+    if (job_ && (stopping() || done() >= std::min(nextCheck_, total()) || schedule_.overdue(sinceCheck_.seconds()))) {
+      check();
+    } else if (job_ && lineIsDue()) {
+      line();
+    }
   }
 
   void start() {
@@ -249,8 +257,7 @@ class Runner::PhaseRun {
     const Health health = engine_ ? engine_->health() : Health{};
     roundoff_ = std::max(roundoff_, health.roundoff);
     if (health.sound()) return true;
-    goBack(health.stalled ? "a kernel stalled" : fmt::format("the round-off is {:.3f}", health.roundoff), done(),
-           health);
+    goBack(health.fault(), done(), health);
     return false;
   }
 

@@ -1,9 +1,9 @@
 #include "run/runner.h"
-#include "base/scratch_folder.h"
 
 #include <gtest/gtest.h>
 
 #include "algo/checked_power.h"
+#include "base/scratch_folder.h"
 #include "run/check_schedule.h"
 #include "run/recovery.h"
 #include "support/faulty_engine.h"
@@ -54,7 +54,7 @@ class RunnerTest : public testing::Test {
 
   SharedSnapshot run(RunnerOptions options = {}) {
     options.diskPatience = {};
-    return Runner(testLog(), stop, background, std::move(options)).run(phase).state;
+    return Runner(testLog(), stop.emplace(), background, std::move(options)).run(phase).state;
   }
 
   Status failure(RunnerOptions options = {}) {
@@ -68,14 +68,14 @@ class RunnerTest : public testing::Test {
 
   void stopAtProduct(u64 product) {
     faults.onProducts = [this, product](u64 products) {
-      if (products == product) stop.request();
+      if (products == product) stop->request();
     };
   }
 
   LogCapture log;
   ScratchFolder folder;
   Faults faults;
-  Stop stop;
+  std::optional<Stop> stop;  // of the present run
   Background background;
   std::vector<Caution> cautions;
   std::function<void(FaultyEngine&, const Caution&)> tamper;
@@ -152,7 +152,6 @@ TEST_F(RunnerTest, AStopSavesWhereItIsAndTheErrorCountSurvives) {
   EXPECT_THROW(run(), Stopped);
   EXPECT_LT(faults.products, 900);
   EXPECT_GT(store->newest()->position, 500);
-  stop.withdraw();
   const SharedSnapshot last = run();
   EXPECT_EQ(last->value("residue"), expected());
   EXPECT_EQ(last->errors, 1);
@@ -164,6 +163,19 @@ TEST_F(RunnerTest, HighRoundoffMovesToALongerTransformAtOnce) {
   EXPECT_EQ(last->value("residue"), expected());
   EXPECT_EQ(last->words, 3072);
   EXPECT_EQ(last->errors, 2);
+}
+
+TEST_F(RunnerTest, AReadThatAnUnsoundEngineRefusesIsAnErrorLikeAnyOther) {
+  FaultyEngine* newest = nullptr;
+  tamper = [&](FaultyEngine& engine, const Caution&) { newest = &engine; };
+  faults.onProducts = [&](u64 products) {
+    if (products == 111) newest->reported.stalled = true;  // inside the first check
+  };
+  const SharedSnapshot last = run();
+  EXPECT_EQ(faults.refusedReads, 1);
+  EXPECT_EQ(last->value("residue"), expected());
+  EXPECT_EQ(last->errors, 1);
+  EXPECT_TRUE(log.has("a kernel stalled; going back to 0, with the conforming kernels")) << log.text();
 }
 
 TEST_F(RunnerTest, AnErrorThatRepeatsMovesUpASizeFromTheLastGoodState) {
@@ -239,7 +251,7 @@ TEST_F(RunnerTest, AFolderThatCannotBeWrittenIsFoundBeforeAnyWork) {
 
 TEST_F(RunnerTest, NamesTheTransformOnlyWhenItChanges) {
   phase.store = nullptr;
-  Runner runner(testLog(), stop, background);
+  Runner runner(testLog(), stop.emplace(), background);
   runner.run(phase);
   runner.run(phase);
   phase.caution.longerThan = 1024;

@@ -26,6 +26,7 @@ struct Faults {
 
   u64 products = 0;
   u64 reads = 0;
+  u64 refusedReads = 0;
   u64 writes = 0;
 };
 
@@ -48,6 +49,10 @@ class FaultyEngine : public Engine {
   }
 
   mpz_class read(Reg x) override {
+    if (!reported.sound()) {
+      ++faults_.refusedReads;
+      throw UnsoundEngine(reported);
+    }
     const u64 index = faults_.reads++;
     if (index == faults_.zeroAtRead || faults_.products > faults_.deadFromProduct) return 0;
     return index == faults_.flipAtRead ? flipped(sound_->read(x)) : sound_->read(x);

@@ -25,7 +25,9 @@ void GpuEngine::write(Reg x, const mpz_class& value) {
 }
 
 mpz_class GpuEngine::read(Reg x) {
-  vacate();
+  const Health seen = health();
+  if (!seen.sound()) throw UnsoundEngine(seen);
+  unreported_ = seen;
   return packer_.read(at(x));
 }
 
@@ -86,7 +88,7 @@ u64 GpuEngine::checksum(Spectrum y) {
 
 Health GpuEngine::health() {
   vacate();  // the last carry counts too
-  return transform_.health();
+  return transform_.health().worst(std::exchange(unreported_, {}));
 }
 
 void GpuEngine::storePending() {

@@ -65,6 +65,7 @@ class GpuEngine : public Engine {
   std::vector<std::unique_ptr<Memory>> registers_;
   std::optional<Live> live_;
   std::optional<Spectrum> pendingSpectrum_;  // of the live register; a multiplication that follows stores it on the way
+  Health unreported_;                        // what read() has collected
 };
 
 }  // namespace nightjar

@@ -184,6 +184,12 @@ TEST_P(OnePlan, TooManyBitsPerWordShowAsRoundoffOnce) {
   engine.square(Reg{0}, 40);
   EXPECT_FALSE(engine.health().sound());
   EXPECT_TRUE(engine.health().sound());
+
+  engine.write(Reg{0}, 3);
+  engine.square(Reg{0}, 40);
+  EXPECT_THROW(engine.read(Reg{0}), UnsoundEngine);
+  engine.write(Reg{0}, 3);
+  EXPECT_EQ(engine.read(Reg{0}), 3);
 }
 
 }  // namespace
