@@ -24,6 +24,7 @@ struct MockState {
   u64 mostAhead = 0;
   std::string options;
   std::string loaded;
+  std::vector<std::string> texts;  // that were built
 };
 
 template <class Base>
@@ -62,9 +63,10 @@ struct MockDriver : Counted<Driver> {
   u64 freeBytes() override { return state.capabilities.memoryBytes; }
   std::string portFile() const override { return "cl/port/opencl.cl"; }
   std::string buildOptions(u32) const override { return state.options; }
-  std::unique_ptr<BuiltProgram> build(const std::string&, const std::string&) override {
+  std::unique_ptr<BuiltProgram> build(const std::string& text, const std::string&) override {
     const std::scoped_lock lock(building);
     ++state.builds;
+    state.texts.push_back(text);
     if (state.onBuild) state.onBuild();
     return std::make_unique<MockProgram>(state);
   }

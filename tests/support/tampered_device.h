@@ -16,13 +16,14 @@ class TamperedDevice : public WrappedDevice {
   std::function<void(const std::string& kernel, u32& groups, std::span<const Argument> arguments)> onLaunch;
 
   std::function<void(Source& source)> onCompile;
+  std::function<void(const std::string& kernel, KernelFacts& facts)> onKernel;
 
   std::unique_ptr<Program> compile(const Source& source) override {
     // A GPU's patience would run out whenever a CPU thread is put to sleep.
     Source patient = source;
     patient.prelude += "#undef PATIENCE\n#define PATIENCE (1 << 29)\n";
     if (onCompile) onCompile(patient);
-    return std::make_unique<NamingProgram>(WrappedDevice::compile(patient), names_);
+    return std::make_unique<NamingProgram>(WrappedDevice::compile(patient), *this);
   }
 
   void enqueue(Kernel& kernel, u32 groups, std::span<const Argument> arguments) override {
@@ -41,17 +42,18 @@ class TamperedDevice : public WrappedDevice {
 
   class NamingProgram : public Program {
    public:
-    NamingProgram(std::unique_ptr<Program> real, Names& names) : real_(std::move(real)), names_(names) {}
+    NamingProgram(std::unique_ptr<Program> real, TamperedDevice& device) : real_(std::move(real)), device_(device) {}
 
     std::unique_ptr<Kernel> kernel(const std::string& name, u32 groupSize, u32 localBytes) override {
       auto made = real_->kernel(name, groupSize, localBytes);
-      names_[made.get()] = name;
+      device_.names_[made.get()] = name;
+      if (device_.onKernel) device_.onKernel(name, made->facts);
       return made;
     }
 
    private:
     std::unique_ptr<Program> real_;
-    Names& names_;
+    TamperedDevice& device_;
   };
 
   Names names_;

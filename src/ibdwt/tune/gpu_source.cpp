@@ -1,13 +1,13 @@
 #include "ibdwt/tune/gpu_source.h"
 
-#include <cmath>
+#include <utility>
 
 namespace nightjar {
 namespace {
 
 constexpr double secondsThatRepayTuning = 600;
-constexpr double shareOfJobForChampions = 0.03;  // a real test lasts hours, so it gets them all timed
-constexpr TuningEffort thorough{.championSeconds = INFINITY, .plans = 80, .searchSeconds = 150};
+constexpr TuningEffort beforeAJob{.plans = 12, .searchSeconds = 12};
+constexpr TuningEffort thorough{.plans = 80, .searchSeconds = 150};
 
 DeviceProfile profileOn(const Workbench& bench) {
   const Capabilities& device = bench.device.capabilities();
@@ -43,18 +43,32 @@ std::unique_ptr<Engine> GpuEngineSource::create(u32 exponent, const Needs& needs
   Experience failedNow;  // unlike the file, no other instance can change it, so the descent ends
   Trial trial;
   std::string failure;
-  for (bool lengthened = false;;) {
+  const auto rungsLeft = [&] {
     std::vector<Rung> left = rungs(demand, needs, caution, failure.empty());
     std::erase_if(left, [&](const Rung& rung) { return rung.hasFailed(needs, failedNow); });
+    return left;
+  };
+  for (bool lengthened = false;;) {
+    const std::vector<Rung> left = rungsLeft();
     if (left.empty()) throw Error(trial.status, "no plan works for M{}; the last, {}", exponent, failure);
     const Rung& rung = left.front();
     if (!failure.empty()) bench_.log("M{}: {}; next is {}", exponent, failure, toText(rung));
     if (!failure.empty() && bench_.stop.requested()) throw Stopped{};
 
     trial = build(rung, demand, needs);
+    // Its spills may have moved the plan down the ladder. If the others turn out worse, it comes up again.
+    if (trial.engine && trial.worst.spillBytes > Ladder::mostSpillBytes &&
+        failedNow.spills.emplace(toText(rung.plan), trial.worst.spillBytes).second) {
+      if (const std::vector<Rung> now = rungsLeft(); !now.empty() && now.front().plan != rung.plan) {
+        failure = fmt::format("{} spills {} bytes a thread", toText(rung.plan), trial.worst.spillBytes);
+        trial = {.status = Status::hardware};
+        continue;
+      }
+    }
     if (trial.engine) {
       lastRung_ = toText(rung);
-      if (bench_.verbose || rung.plan.type() != NumberType::fp64) bench_.log("M{} takes {}", exponent, lastRung_);
+      if (bench_.verbose || rung.plan.type() != NumberType::fp64)
+        bench_.log("M{} takes {}{}", exponent, lastRung_, bench_.verbose ? toRemark(trial.worst) : "");
       return std::move(trial.engine);
     }
     failure = fmt::format("{} failed: {}", toText(rung), trial.reason);
@@ -92,8 +106,7 @@ void GpuEngineSource::tuneIfRepaid(const Demand& demand, double jobSeconds) {
   alone_([&] {
     if (isTuned()) return;  // by the worker that was waited for
     bench_.log("timing plans for M{} on this device, once", demand.exponent);
-    const TuningEffort effort{.championSeconds = shareOfJobForChampions * jobSeconds, .plans = 12, .searchSeconds = 12};
-    if (!tunePlans(bench_, ladder_, demand, effort)) searched_.insert(demand.exponent);
+    if (!tunePlans(bench_, ladder_, demand, beforeAJob)) searched_.insert(demand.exponent);
   });
 }
 

@@ -18,14 +18,15 @@ struct Workbench {
 
 struct Trial {
   std::unique_ptr<GpuEngine> engine;  // null if it failed
+  KernelFacts worst;                  // the most registers and spills among the kernels of its squaring
   Status status = Status::ok;
   std::string reason;
   bool unbuilt = false;   // so the other carry fails too
   bool tooShort = false;  // its only fault is round-off, which is the exponent's and so is not remembered
 };
 
-// A failure is added to the bench's experience. What is no fault of the rung, such as a lack of memory, is thrown; so
-// is a failure that has cost the device.
+// A failure, or heavy spills, are added to the bench's experience. What is no fault of the rung, such as a lack of
+// memory, is thrown; so is a failure that has cost the device.
 Trial tryRung(const Workbench& bench, const Rung& rung, const std::function<const TransformKernels&()>& kernels,
               u32 exponent, const Needs& needs);
 
@@ -37,5 +38,8 @@ std::optional<double> timeSquarings(Engine& engine);
 
 // Such as "c2x16.16.8r128w-m1-r15.16.8r128w-t8k4 with the fused carry".
 std::string toText(const Rung& rung);
+
+// Such as " (128 registers, 24 bytes spilled)", or less if the driver tells less.
+std::string toRemark(const KernelFacts& facts);
 
 }  // namespace nightjar

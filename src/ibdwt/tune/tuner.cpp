@@ -10,21 +10,6 @@
 namespace nightjar {
 namespace {
 
-// Whatever the model thinks of them: it may be wrong about a whole number type, or about what a pass costs.
-std::vector<RankedPlan> championsOf(const std::vector<Planner>& planners, const Demand& demand) {
-  std::vector<RankedPlan> champions;
-  for (const Planner& planner : planners) {
-    const std::vector<RankedPlan> all = planner.best(demand, SIZE_MAX);
-    for (const bool twoPasses : {true, false}) {
-      const auto best =
-          std::ranges::find(all, twoPasses, [](const RankedPlan& ranked) { return ranked.plan.middle == 1; });
-      if (best != all.end()) champions.push_back(*best);
-    }
-  }
-  std::ranges::stable_sort(champions, {}, &RankedPlan::seconds);
-  return champions;
-}
-
 std::vector<RankedPlan> otherLayouts(const RankedPlan& ranked) {
   const Plan& plan = ranked.plan;
   std::vector<RankedPlan> plans;
@@ -108,7 +93,8 @@ class Search {
           continue;
         }
         const auto seconds = timeSquarings(*trial.engine);
-        if (seconds && bench_.verbose) bench_.log("{} takes {:.1f} us", toText(rung), 1e6 * *seconds);
+        if (seconds && bench_.verbose)
+          bench_.log("{} takes {:.1f} us{}", toText(rung), 1e6 * *seconds, toRemark(trial.worst));
         return seconds;
       } catch (const Error& error) {
         if (error.status() != Status::memory) throw;  // a plan that does not fit is only a loser
@@ -126,9 +112,23 @@ class Search {
 
 }  // namespace
 
+std::vector<RankedPlan> championsOf(const std::vector<Planner>& planners, const Demand& demand) {
+  std::vector<RankedPlan> champions;
+  for (const Planner& planner : planners) {
+    const std::vector<RankedPlan> all = planner.best(demand, SIZE_MAX);
+    for (const bool twoPasses : {true, false}) {
+      const auto best =
+          std::ranges::find(all, twoPasses, [](const RankedPlan& ranked) { return ranked.plan.middle == 1; });
+      if (best != all.end()) champions.push_back(*best);
+    }
+  }
+  std::ranges::stable_sort(champions, {}, &RankedPlan::seconds);
+  return champions;
+}
+
 bool tunePlans(const Workbench& bench, Ladder& ladder, const Demand& demand, TuningEffort effort) {
   Search search(bench, demand);
-  search.time(championsOf(ladder.planners(), demand), effort.championSeconds);
+  search.time(championsOf(ladder.planners(), demand), INFINITY);
 
   const Stopwatch watch;
   const NumberType type = search.fastest().value_or(ladder.favourite(demand)).plan.type();

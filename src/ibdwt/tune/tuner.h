@@ -5,9 +5,13 @@
 
 namespace nightjar {
 
+// The best plan of each number type with two passes and with four, the model's favourite first. They are always timed,
+// since the model may be wrong about a whole type, or about what a pass costs.
+std::vector<RankedPlan> championsOf(const std::vector<Planner>& planners, const Demand& demand);
+
+// Beyond the champions.
 struct TuningEffort {
-  double championSeconds;   // for the best plan of each number type, with two passes and with four
-  std::size_t plans;        // of the fastest type, after those
+  std::size_t plans;        // of the fastest type
   double searchSeconds;     // for them, and for other layouts of the fastest
   double tolerance = 0.05;  // by how much two timings of one plan may differ
 };

@@ -1,11 +1,10 @@
 // Which engine a card gives, and when it gives none.
-#include <sstream>
+#include <regex>
 
-#include "base/embedded.h"
+#include "base/text.h"
 #include "engine/known_answer.h"
 #include "ibdwt/tune/pretended_card.h"
 #include "support/expect_error.h"
-#include "support/pattern.h"
 #include "support/real_cards.h"
 
 namespace nightjar {
@@ -49,29 +48,31 @@ TEST_F(Engines, FftIsFollowedOnlyWhereItCanWork) {
   EXPECT_EQ(wordsFor("8M", 9973), 0);
 }
 
-// Every way to a double needs one of the poisoned names or a literal with a point.
+// Every way to a double needs one of these names, or a literal with a point and no suffix.
 TEST_F(Engines, ADeviceWithoutFp64GetsKernelsWithoutDoubles) {
-  const Route route = realRoute([](TamperedDevice& device) {
-    device.claimed().fp64 = false;
-    device.onCompile = [](Source& source) {
-      std::string text = source.prelude;
-      for (const std::string& file : source.files) text += embeddedFile(file);
-      std::istringstream lines(text);
-      for (std::string line; std::getline(lines, line);) {
-        line = line.substr(0, line.find("//"));
-        EXPECT_THAT(line.substr(0, line.find('"')), testing::Not(HasPattern("[0-9]\\.[0-9]")));
-      }
-      EXPECT_THAT(text,
-                  testing::Not(testing::HasSubstr("__VA_ARGS__")));  // PoCL takes it, but NVIDIA's OpenCL does not
-      source.prelude.insert(
-          0, "#pragma GCC poison double double2 as_double makeDouble2 lowHalf highHalf fromHalves fma\n");
-    };
-  });
-  Card card = start({route});
-  expectSquaresRightly(card, {.spectra = 2, .correlation = 8});
-  EXPECT_EQ(log.count("failed"), 0);
+  mock.capabilities.fp64 = false;
   expectError(Status::noDevice, "FP64",
-              [&] { start({route}, {.wishes = {.others = false}}).create(smallExponent, {}, {}); });
+              [&] { start({mockRoute()}, {.wishes = {.others = false}}).create(smallExponent, {}, {}); });
+
+  const auto device = mockRoute().open();
+  const Ladder ladder(DeviceProfile(mock.capabilities), {});
+  const Needs needs{.spectra = 2, .correlation = 8};
+  for (const Planner& planner : ladder.planners()) {
+    const Demand demand{3021377};
+    const Plan plan = planner.best(demand, 1).at(0).plan;
+    const GpuEngine engine(*device, kernelsFor(*device, plan, demand, needs), demand.exponent, needs, true);
+  }
+  std::set<std::string_view> lines;
+  for (const std::string_view text : mock.texts) {
+    for (const std::string_view line : splitLines(text.substr(text.find("\"prelude\""))))
+      lines.insert(line.substr(0, std::min(line.find("//"), line.find("asm"))));
+  }
+  EXPECT_TRUE(lines.contains("#line 1 \"cl/pass/correlate.cl\"\n"));
+  const std::regex forbidden(
+      R"(\b(double2?|as_double|makeDouble2|lowHalf|highHalf|fromHalves|\d+\.\d+|0x[\da-f.]+p[-+]?\d+)\b)"
+      "|__VA_ARGS__");  // PoCL takes it, but NVIDIA's OpenCL does not
+  for (const std::string_view line : lines)
+    EXPECT_FALSE(std::regex_search(line.begin(), line.end(), forbidden)) << line;
 }
 
 TEST(Rates, DecideTheNumberTypeUnlessOneIsNamed) {

@@ -55,6 +55,26 @@ TEST_F(FallBack, ALaunchThatIsRefusedLeadsToTheNextPlan) {
   EXPECT_EQ(steps, 1);
 }
 
+TEST_F(FallBack, OfPlansThatAllSpillHeavilyTheLeastBadIsTakenAndRemembered) {
+  const std::vector<u32> spills{900, 800, 800};  // in the order of building
+  std::size_t built = 0;
+  const Route route = realRoute([&](TamperedDevice& device) {
+    device.onKernel = [&](const std::string& kernel, KernelFacts& facts) {
+      if (kernel == "squareRows") facts = {.registers = 64, .spillBytes = spills[std::min<std::size_t>(built++, 2)]};
+    };
+  });
+  Card first = start({route});
+  expectSquaresRightly(first);
+  EXPECT_EQ(log.count(bestOf(route, 0) + " spills 900 bytes a thread; next is " + bestOf(route, 1)), 1);
+  EXPECT_EQ(first.lastRung(), bestOf(route, 1) + " with the fused carry");
+
+  const std::size_t before = built;
+  Card second = start({route}, {.verbose = true});
+  expectSquaresRightly(second);
+  EXPECT_EQ(built, before + 1);
+  EXPECT_EQ(log.count(first.lastRung() + " (64 registers, 800 bytes spilled)"), 1);
+}
+
 TEST_F(FallBack, ABrokenFusedCarryLeadsToTheConformingOne) {
   const Route route = realRoute([](TamperedDevice& device) {
     device.onLaunch = [](const std::string& kernel, u32& groups, auto) { groups *= kernel == "carryColumns" ? 0 : 1; };

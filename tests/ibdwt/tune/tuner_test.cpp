@@ -11,7 +11,7 @@ namespace {
 
 class Tuner : public PretendedCard {
  protected:
-  static constexpr TuningEffort brief{.championSeconds = 1e9, .plans = 2, .searchSeconds = 1e9, .tolerance = 1e9};
+  static constexpr TuningEffort brief{.plans = 2, .searchSeconds = 1e9, .tolerance = 1e9};
 
   bool tune(const Route& route, TuningEffort effort, u32 exponent = smallExponent,
             const PlanWishes& wishes = {.others = false}) {
@@ -52,7 +52,7 @@ TEST_F(Tuner, TimesWhatWorksAndIsNotRepeated) {
       refused = refused || log.count("too large") >= 2;
     };
   });
-  ASSERT_TRUE(tune(route, {.championSeconds = 0, .plans = 2, .searchSeconds = 0, .tolerance = 1e9}));
+  ASSERT_TRUE(tune(route, {.plans = 2, .searchSeconds = 0, .tolerance = 1e9}));
   const ExperienceFile known = experienceOf(route);
   ASSERT_EQ(known->timed.size(), 1);
   EXPECT_EQ(known->timed.front().plan, Planner(DeviceProfile(route.capabilities)).best({smallExponent}, 2).at(1).plan);
@@ -64,7 +64,7 @@ TEST_F(Tuner, TimesWhatWorksAndIsNotRepeated) {
 }
 
 TEST_F(Tuner, KeepsNothingOfASearchThatWasUnsteadyOrStopped) {
-  EXPECT_FALSE(tune(realRoute(), {.championSeconds = 0, .plans = 0, .searchSeconds = 0, .tolerance = -1}));
+  EXPECT_FALSE(tune(realRoute(), {.plans = 0, .searchSeconds = 0, .tolerance = -1}));
   EXPECT_EQ(log.count("not steady"), 1);
   const Route stopping =
       realRoute([&](TamperedDevice& device) { device.onLaunch = [&](auto&&...) { stop.request(); }; });
