@@ -25,6 +25,7 @@ DEVICE uint localAddress(const void* at) { return (uint)__cvta_generic_to_shared
 DEVICE uint threadIndex() { return threadIdx.x; }
 DEVICE uint groupIndex() { return blockIdx.x; }
 DEVICE void syncGroup() { __syncthreads(); }
+DEVICE void syncLocalMemory() { __syncthreads(); }
 
 // From sm_90 on a kernel is launched while the one before it still runs, and waits here until that one has finished.
 DEVICE void awaitPreviousKernel() {

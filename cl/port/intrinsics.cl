@@ -7,6 +7,8 @@
 DEVICE uint opaque(uint x) {
 #if NVIDIA_ARCH
   asm volatile("" : "+r"(x));
+#elif defined(__AMDGCN__)
+  __asm__ volatile("" : "+v"(x));
 #endif
   return x;
 }

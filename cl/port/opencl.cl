@@ -1,5 +1,6 @@
 // The words that kernels use for whatever differs between OpenCL C 1.2 and CUDA; cuda.cl is the twin of this file.
-// The back end defines NVIDIA_ARCH before it: 90 for sm_90, and 0 for other vendors.
+// The back end defines before it NVIDIA_ARCH (90 for sm_90, and 0 for other vendors), INTEL_GPU, MAX_REGISTERS, and the
+// LEAST_WAVES that a scheduler then has room for.
 #ifdef cl_khr_fp64
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 #endif
@@ -8,9 +9,19 @@
 typedef long i64;
 typedef ulong u64;
 
+// Intel's compiler of 2022 forgets to unroll the loops of a function that comes before one that it calls, which leaves
+// every array in memory. Static functions are put after their callers, and the others stay in their order.
+#if INTEL_GPU
+#define DEVICE __attribute__((always_inline))
+#else
 #define DEVICE static inline __attribute__((always_inline))
+#endif
+
 #if NVIDIA_ARCH  // its compiler ignores the cap on registers once a kernel states its group size
 #define KERNEL(groupSize) kernel void
+#elif defined(__AMDGCN__)
+#define KERNEL(groupSize) \
+  kernel __attribute__((reqd_work_group_size(groupSize, 1, 1), amdgpu_waves_per_eu(LEAST_WAVES))) void
 #else
 #define KERNEL(groupSize) kernel __attribute__((reqd_work_group_size(groupSize, 1, 1))) void
 #endif
@@ -36,6 +47,7 @@ DEVICE uint localAddress(const LOCAL void* at) { return (uint)(size_t)at; }
 DEVICE uint threadIndex(void) { return (uint)get_local_id(0); }
 DEVICE uint groupIndex(void) { return (uint)get_group_id(0); }
 DEVICE void syncGroup(void) { barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE); }
+DEVICE void syncLocalMemory(void) { barrier(CLK_LOCAL_MEM_FENCE); }
 
 DEVICE float2 makeFloat2(float x, float y) { return (float2)(x, y); }
 

@@ -6,8 +6,8 @@
 #define GROUPS_START_IN_ORDER (NVIDIA_ARCH != 0)
 #endif
 
-// A barrier for each run of `width` threads, which is 32 or the group. Waves that need not wait for each other drift
-// apart, so that some compute while others use local memory.
+// A barrier that orders local memory alone, for each run of `width` threads, which is 32 or the group. Waves that need
+// not wait for each other drift apart, so that some compute while others use local memory.
 DEVICE void syncThreads(int width) {
 #if NVIDIA_ARCH >= 70
   if (width == 32) {
@@ -15,5 +15,5 @@ DEVICE void syncThreads(int width) {
     return;
   }
 #endif
-  syncGroup();
+  syncLocalMemory();
 }

@@ -8,6 +8,7 @@
 #include "base/embedded.h"
 #include "base/files.h"
 #include "base/hash.h"
+#include "device/compute_unit.h"
 
 namespace nightjar {
 namespace {
@@ -71,9 +72,12 @@ std::string firstError(const std::string& log) {
 
 }  // namespace
 
-std::string assemble(const Source& source, const std::string& portFile, u32 nvidiaArchitecture) {
-  std::string text = fmt::format("#define NVIDIA_ARCH {}\n#define MAX_REGISTERS {}\n", nvidiaArchitecture,
-                                 source.maxRegisters != 0 ? source.maxRegisters : 255);
+std::string assemble(const Source& source, const std::string& portFile, const Capabilities& device) {
+  const u32 registers = source.maxRegisters != 0 ? source.maxRegisters : 255;
+  std::string text =
+      fmt::format("#define NVIDIA_ARCH {}\n#define INTEL_GPU {:d}\n#define MAX_REGISTERS {}\n#define LEAST_WAVES {}\n",
+                  device.nvidiaArchitecture, device.gpu && device.vendor == Vendor::intel, registers,
+                  unitOf(device).wavesWith(registers));
   const auto append = [&](std::string_view name, std::string_view part) {
     text += fmt::format("#line 1 \"{}\"\n{}\n", name, part);
   };
@@ -83,9 +87,19 @@ std::string assemble(const Source& source, const std::string& portFile, u32 nvid
   return text;
 }
 
+// AMD's compiler takes its cap from the text.
+std::string openclOptions(const Capabilities& device, u32 maxRegisters) {
+  std::string options = "-cl-std=CL1.2 -w";
+  if (device.nvidiaArchitecture != 0 && maxRegisters != 0)
+    options += fmt::format(" -cl-nv-maxrregcount={}", maxRegisters);
+  if (device.gpu && device.vendor == Vendor::intel && std::min(maxRegisters, unitOf(device).threadRegisters) > 128)
+    options += " -cl-intel-256-GRF-per-thread";
+  return options;
+}
+
 std::unique_ptr<Program> compileCached(Driver& driver, const Source& source, const fs::path& directory) {
   const Capabilities& device = driver.capabilities();
-  const std::string text = assemble(source, driver.portFile(), device.nvidiaArchitecture);
+  const std::string text = assemble(source, driver.portFile(), device);
   const std::string options = driver.buildOptions(source.maxRegisters);
   const fs::path file = directory / cacheName({text, options, device.name, device.driver});
   if (!directory.empty()) {

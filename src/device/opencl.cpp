@@ -3,7 +3,7 @@
 #include <charconv>
 #include <mutex>
 
-#include "device/driver.h"
+#include "device/compiler.h"
 #include "device/opencl_api.h"
 
 namespace nightjar {
@@ -54,7 +54,7 @@ struct OpenclKernel final : Kernel {
 class OpenclProgram final : public BuiltProgram {
  public:
   OpenclProgram(cl::Program program, const std::string& options, const Capabilities& device)
-      : program_(std::move(program)), vendor_(device.vendor), gpu_(device.gpu) {
+      : program_(std::move(program)), device_(device) {
     // Some compilers crash when two threads use them, and the others take turns anyway.
     static std::mutex compiler;
     const std::scoped_lock lock(compiler);
@@ -91,15 +91,16 @@ class OpenclProgram final : public BuiltProgram {
       const bool told = clGetKernelWorkGroupInfo(kernel(), nullptr, name, sizeof value, &value, nullptr) == CL_SUCCESS;
       return told ? static_cast<u32>(value) : 0;
     };
+    KernelFacts facts{.spillBytes = device_.gpu ? ask(CL_KERNEL_PRIVATE_MEM_SIZE, cl_ulong{}) : 0};
+    if (device_.vendor != Vendor::nvidia) facts.maxGroupSize = ask(CL_KERNEL_WORK_GROUP_SIZE, std::size_t{});
     constexpr cl_kernel_work_group_info intelSpillBytes = 0x4109;
-    return {.maxGroupSize = vendor_ == Vendor::nvidia ? 0 : ask(CL_KERNEL_WORK_GROUP_SIZE, std::size_t{}),
-            .spillBytes =
-                !gpu_ ? 0 : ask(vendor_ == Vendor::intel ? intelSpillBytes : CL_KERNEL_PRIVATE_MEM_SIZE, cl_ulong{})};
+    if (device_.gpu && device_.vendor == Vendor::intel)  // which counts them apart, and for a whole wave
+      facts.spillBytes = (facts.spillBytes + ask(intelSpillBytes, cl_ulong{})) / device_.waveSize;
+    return facts;
   }
 
   cl::Program program_;
-  Vendor vendor_;
-  bool gpu_;
+  Capabilities device_;
 };
 
 struct OpenclFence final : Fence {
@@ -149,10 +150,7 @@ class OpenclDriver final : public Driver {
 
   std::string portFile() const override { return "cl/port/opencl.cl"; }
 
-  std::string buildOptions(u32 maxRegisters) const override {
-    const bool limited = capabilities_.nvidiaArchitecture != 0 && maxRegisters != 0;
-    return limited ? fmt::format("-cl-std=CL1.2 -w -cl-nv-maxrregcount={}", maxRegisters) : "-cl-std=CL1.2 -w";
-  }
+  std::string buildOptions(u32 maxRegisters) const override { return openclOptions(capabilities_, maxRegisters); }
 
   std::unique_ptr<BuiltProgram> build(const std::string& text, const std::string& options) override {
     return translated(

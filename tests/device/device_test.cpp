@@ -1,7 +1,7 @@
 // The Device on whatever is device 0: PoCL in CI.
 #include "device/device.h"
 
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 
 #include <numeric>
 
@@ -113,11 +113,33 @@ TEST(Device, RunsKernelsFromTheCacheAndFromATruncatedOne) {
   }
 }
 
+TEST(Compiler, EachMakersIsToldTheCapOnRegistersInItsOwnWay) {
+  using testing::HasSubstr;
+  EXPECT_THAT(openclOptions({.nvidiaArchitecture = 89}, 96), HasSubstr("maxrregcount=96"));
+
+  const auto textFor = [](u32 gfx) {
+    return assemble({.maxRegisters = 128}, "cl/port/opencl.cl",
+                    {.gpu = true, .vendor = Vendor::amd, .amdArchitecture = gfx});
+  };
+  EXPECT_THAT(textFor(0x906), HasSubstr("LEAST_WAVES 2\n"));
+  EXPECT_THAT(textFor(0x942), HasSubstr("LEAST_WAVES 4\n"));
+  EXPECT_THAT(textFor(0x1100), HasSubstr("LEAST_WAVES 10\n"));  // 1536 registers, in blocks of 24
+
+  const auto doublesRegisters = [](u32 maxGroupSize, u32 cap) {
+    return openclOptions({.gpu = true, .vendor = Vendor::intel, .maxGroupSize = maxGroupSize}, cap)
+        .ends_with("GRF-per-thread");
+  };
+  EXPECT_TRUE(doublesRegisters(1024, 255));
+  EXPECT_FALSE(doublesRegisters(1024, 128));
+  EXPECT_FALSE(doublesRegisters(512, 255));
+}
+
 TEST(Nvrtc, CompilesThePortingLayerAndNamesErrors) {
   const auto nvrtc = Nvrtc::find(13, 90);
   if (!nvrtc) GTEST_SKIP() << "NVRTC is not installed";
   const auto compile = [&](const std::string& text) {
-    return nvrtc->compile(assemble({.prelude = text}, "cl/port/cuda.cl", 90), Nvrtc::optionsFor(90));
+    return nvrtc->compile(assemble({.prelude = text}, "cl/port/cuda.cl", {.nvidiaArchitecture = 90}),
+                          Nvrtc::optionsFor(90));
   };
   EXPECT_EQ(compile(mirrorKernel).substr(1, 3), "ELF");
   EXPECT_THROW(compile("int x = unknown;"), BuildFailure);

@@ -1,20 +1,17 @@
 // Plans an exponent for a real card that is not here, and compiles the kernels with its maker's compiler. Prints a row
 // of a table, and fails if a kernel spills or leaves its schedulers too few waves. scripts/offline-kernels runs it.
 //
-// usage: card_kernels FOLDER squaring|all CARD EXPONENT [PLAN]; with no arguments it lists the cards.
+// usage: card_kernels FOLDER all|squaring|two-pass CARD EXPONENT [PLAN]; with no arguments it lists the cards.
 #include "base/text.h"
 #include "device/forwarding_device.h"
 #include "ibdwt/plan/occupancy.h"
-#include "ibdwt/tune/trial.h"
+#include "ibdwt/tune/tuner.h"
 #include "offline/compilers.h"
 #include "support/mock_driver.h"
 #include "support/real_cards.h"
 
 namespace nightjar {
 namespace {
-
-constexpr u32 mostSpillBytes = 64;
-constexpr double fewestWaves = 2;
 
 struct AskedKernel {
   Source source;
@@ -73,15 +70,26 @@ double wavesOnAScheduler(DeviceProfile card, const AskedKernel& kernel, const Co
   card.unit.threadRegisters = card.unit.laneRegisters;  // CDNA's count includes those meant for matrices
   const u32 groups = std::min(groupsWithRegisters(std::max(compiled.registers, 1U), kernel.groupSize, card),
                               groupsWithLocalBytes(kernel.localBytes, card));
-  return static_cast<double>(groups * wavesOf(kernel.groupSize, card)) / card.unit.schedulers;
+  return meanWaves(groups, kernel.groupSize, card);
 }
 
-bool checkCard(const fs::path& folder, bool all, const DeviceProfile& card, u32 exponent, const std::string& planText) {
-  const Plan plan = planText.empty() ? Ladder(card, {}).favourite({exponent}).plan : planFromText(planText).value();
+// The card's first choice, or the best with two passes of each number type without FP64.
+std::vector<Plan> plansFor(const DeviceProfile& card, u32 exponent, std::string_view mode) {
+  if (mode != "two-pass") return {Ladder(card, {}).favourite({exponent}).plan};
+  std::vector<Plan> plans;
+  for (const RankedPlan& champion : championsOf(Ladder(card, {.fp64 = false}).planners(), {exponent})) {
+    if (champion.plan.middle == 1) plans.push_back(champion.plan);
+  }
+  return plans;
+}
+
+bool checkPlan(const fs::path& folder, std::string_view mode, const DeviceProfile& card, u32 exponent,
+               const Plan& plan) {
+  const u32 mostSpillBytes = mode == "two-pass" ? 0 : 64;
   CompiledKernel worst;
   double waves = card.unit.waves;
   std::string faults;
-  for (const AskedKernel& kernel : kernelsOf(card, plan, exponent, all)) {
+  for (const AskedKernel& kernel : kernelsOf(card, plan, exponent, mode == "all")) {
     const CompiledKernel compiled = compileOffline(card, kernel.source, folder).at(kernel.name);
     if (compiled.registers == 0) throw BuildFailure("the compiler's report on " + kernel.name + " could not be read");
     const double own = wavesOnAScheduler(card, kernel, compiled);
@@ -107,10 +115,13 @@ int main(int argc, char** argv) {
     return 0;
   }
   try {
-    return checkCard(words.at(0), words.at(1) == "all", realCard(words.at(2)), parseNumber<u32>(words.at(3)).value(),
-                     words.size() > 4 ? words[4] : "")
-               ? 0
-               : 1;
+    const DeviceProfile card = realCard(words.at(2));
+    const u32 exponent = parseNumber<u32>(words.at(3)).value();
+    const std::vector<Plan> plans =
+        words.size() > 4 ? std::vector{planFromText(words[4]).value()} : plansFor(card, exponent, words[1]);
+    bool passed = !plans.empty();
+    for (const Plan& plan : plans) passed = checkPlan(words[0], words[1], card, exponent, plan) && passed;
+    return passed ? 0 : 1;
   } catch (const std::exception& error) {
     fmt::print(stderr, "{}\n", error.what());
     return 2;

@@ -27,18 +27,18 @@ void runOn(const std::string& text, const fs::path& folder, const std::string& c
 // The OpenCL twin of the text is only parsed: NVIDIA's OpenCL compiler comes with its driver alone.
 std::string nvidiaReport(const DeviceProfile& card, const Source& source, const fs::path& folder) {
   const u32 architecture = card.nvidiaArchitecture;
-  runOn(assemble(source, openclPort, architecture), folder,
+  runOn(assemble(source, openclPort, card), folder,
         "clang-19 -cl-std=CL1.2 -w --target=nvptx64-nvidia-nvcl -Dasm=__asm__ -fsyntax-only kernels.cl");
   const auto nvrtc = Nvrtc::find(13, architecture);
   if (!nvrtc) throw BuildFailure(fmt::format("no NVRTC that knows sm_{} was found", architecture));
   std::string log;
-  replaceFile(folder / "kernels.cubin", nvrtc->compile(assemble(source, "cl/port/cuda.cl", architecture),
+  replaceFile(folder / "kernels.cubin", nvrtc->compile(assemble(source, "cl/port/cuda.cl", card),
                                                        Nvrtc::optionsFor(architecture) + " --ptxas-options=-v", &log));
   return log;
 }
 
 std::string amdReport(const DeviceProfile& card, const Source& source, const fs::path& folder) {
-  runOn(assemble(source, openclPort, 0), folder,
+  runOn(assemble(source, openclPort, card), folder,
         fmt::format("clang-19 -cl-std=CL1.2 -w -O3 --target=amdgcn-amd-amdhsa -mcpu=gfx{:x} "
                     "--rocm-device-lib-path=\"$AMD_BITCODE\" -S kernels.cl && sed -n '/amdhsa.kernels:/,$p' kernels.s",
                     card.amdArchitecture));
@@ -46,10 +46,11 @@ std::string amdReport(const DeviceProfile& card, const Source& source, const fs:
 }
 
 // Its binaries hold a description of their kernels as plain text. The lines on scratch memory are joined.
-std::string intelReport(const Source& source, const fs::path& folder) {
-  runOn(assemble(source, openclPort, 0), folder,
-        "ocloc compile -q -file kernels.cl -device dg2 --format zebin -output kernels -output_no_suffix "
-        "-options '-cl-std=CL1.2 -w' && strings -a kernels | sed '/usage:/{N;s/\\n//}'");
+std::string intelReport(const DeviceProfile& card, const Source& source, const fs::path& folder) {
+  runOn(assemble(source, openclPort, card), folder,
+        fmt::format("ocloc compile -q -file kernels.cl -device dg2 --format zebin -output kernels -output_no_suffix "
+                    "-options '{}' && strings -a kernels | sed '/usage:/{{N;s/\\n//}}'",
+                    openclOptions(card, source.maxRegisters)));
   return contentOf(folder / "log");
 }
 
@@ -100,14 +101,14 @@ std::map<std::string, CompiledKernel> compileOffline(const DeviceProfile& card, 
                                                      const fs::path& folder) {
   const bool nvidia = card.vendor == Vendor::nvidia;
   Hash hash = Hash::sha3();
-  hash.add(fmt::format("{:x}", card.amdArchitecture)).add(assemble(source, openclPort, card.nvidiaArchitecture));
-  if (nvidia) hash.add(assemble({}, "cl/port/cuda.cl", 0));
+  hash.add(fmt::format("{:x}", card.amdArchitecture)).add(assemble(source, openclPort, card));
+  if (nvidia) hash.add(assemble({}, "cl/port/cuda.cl", card));
   const fs::path own = folder / toHex(hash.digest().substr(0, 8));
   if (!pathExists(own / "report")) {
     createFolder(own);
     replaceFile(own / "report", nvidia                       ? nvidiaReport(card, source, own)
                                 : card.vendor == Vendor::amd ? amdReport(card, source, own)
-                                                             : intelReport(source, own));
+                                                             : intelReport(card, source, own));
   }
   return kernelsIn(contentOf(own / "report"), card);
 }

@@ -31,6 +31,11 @@ constexpr double withMiddle = 1.24;
 constexpr double withLoneColumns = 0.19;
 constexpr double withLoneRows = 0.21;  // in a pass where no second group computes while one waits for memory
 
+// A guess, for a pass with too few waves on another kind of card. The reference card has few such passes, and the fit
+// covers them.
+constexpr double withFewWaves = 3;
+constexpr u32 referenceArchitecture = 90;
+
 // Instructions for one element, counted in the code for sm_90. A wide product takes four cycles, and the others one.
 struct Count {
   double wide = 0, other = 0;
@@ -143,6 +148,8 @@ double passMicroseconds(const CostedShape& shape, u32 groups, double megabytes, 
   double microseconds =
       (static_cast<double>(rounds) * shape.cost.chain + static_cast<double>(perUnit) * shape.cost.issue) / parts +
       shape.cost.cold;
+  const bool unfitted = device.gpu && device.nvidiaArchitecture != referenceArchitecture;
+  if (unfitted && meanWaves(shape.resident, shape.pass.groupSize(), device) < fewestWaves) microseconds *= withFewWaves;
   if (!rows) microseconds += perMail * groups / device.units;
   if (shape.resident == 1 && rounds > 1) microseconds += megabytes * (rows ? withLoneRows : withLoneColumns);
   return microseconds;

@@ -6,10 +6,9 @@ namespace nightjar {
 
 u32 groupsWithRegisters(u32 registers, u32 groupSize, const DeviceProfile& device) {
   const ComputeUnit& unit = device.unit;
-  if (registers > unit.threadRegisters) return 0;
-  const auto granted = static_cast<u32>(ceilDiv(registers, unit.registerStep)) * unit.registerStep;
-  const u32 waves = std::min(unit.laneRegisters / granted, unit.waves);
-  return std::min(unit.schedulers * waves / wavesOf(groupSize, device), unit.groups);
+  const u32 waves = wavesOf(groupSize, device);
+  if (registers > unit.threadRegisters || waves > unit.groupWaves) return 0;
+  return std::min(unit.schedulers * unit.wavesWith(registers) / waves, unit.groups);
 }
 
 u32 groupsWithLocalBytes(u32 localBytes, const DeviceProfile& device) {

@@ -14,6 +14,13 @@ inline u32 wavesPerScheduler(u32 groups, u32 groupSize, const DeviceProfile& dev
   return static_cast<u32>(ceilDiv(u64{groups} * wavesOf(groupSize, device), device.unit.schedulers));
 }
 
+// With fewer on average, a scheduler idles whenever a wave waits for memory or at a barrier.
+constexpr double fewestWaves = 2;
+
+inline double meanWaves(u32 groups, u32 groupSize, const DeviceProfile& device) {
+  return static_cast<double>(groups * wavesOf(groupSize, device)) / device.unit.schedulers;
+}
+
 // How many groups share a compute unit if a thread has so many registers. 0 if no thread can have that many.
 u32 groupsWithRegisters(u32 registers, u32 groupSize, const DeviceProfile& device);
 

@@ -9,7 +9,8 @@ namespace {
 bool fits(const Pass& pass, const DeviceProfile& device) {
   return pass.groupSize() <= device.maxGroupSize &&
          pass.registers * wavesPerScheduler(1, pass.groupSize(), device) <= device.unit.laneRegisters &&
-         mostLocalBytes(pass) <= device.localBytes && (pass.rows || CarryLayout(pass).stepsBytes <= mostStepsBytes(device));
+         mostLocalBytes(pass) <= device.localBytes &&
+         (pass.rows || CarryLayout(pass).stepsBytes <= mostStepsBytes(device));
 }
 
 // Idle threads hold registers for nothing, which matters less where an element is one slice.
@@ -30,7 +31,9 @@ bool isWorthTrying(const Pass& pass) {
 }
 
 u32 residentByRegisters(const Pass& pass, const DeviceProfile& device) {
-  const auto groupsWith = [&](u32 each) { return groupsWithRegisters(each, pass.groupSize(), device); };
+  const auto groupsWith = [&](u32 each) {
+    return groupsWithRegisters(each + device.unit.extraRegisters, pass.groupSize(), device);
+  };
   const u32 values = pass.values();
   if (!usesFp64(pass.type)) {
     const u32 held = 2 * pass.slices() * values;

@@ -6,6 +6,8 @@
 #include "base/error.h"
 #include "ibdwt/plan/capacity.h"
 #include "ibdwt/plan/fft_choice.h"
+#include "ibdwt/plan/local_memory.h"
+#include "support/real_cards.h"
 
 namespace nightjar {
 namespace {
@@ -81,6 +83,22 @@ TEST(Planner, TheWavefrontTakesTwoPassesWhereAGroupHas64Kibibytes) {
     const Plan plan = Planner(device).best({136279841}, 1).at(0).plan;
     EXPECT_EQ(plan.middle, 1) << device.name;
     EXPECT_LE(plan.words(), 7864320);
+  }
+}
+
+TEST(Planner, PlansFollowEachMakersRegisterFile) {
+  for (const char* name : {"T4", "RX 580", "MI300X", "RX 7900 XTX", "Arc A770"}) {
+    const DeviceProfile device = realCard(name);
+    for (const NumberType type : {NumberType::fp64, NumberType::m31f32}) {
+      if (usesFp64(type) && !device.fp64) continue;
+      const Plan plan = Planner(device, type).best({139999991}, 1).at(0).plan;
+      for (const Pass& pass : {plan.columns, plan.rows}) {
+        ASSERT_GE(pass.registers, 2 * pass.slices() * pass.values() + 32) << name << " " << toText(plan);
+        const u32 groups = std::min(groupsWithRegisters(pass.registers, pass.groupSize(), device),
+                                    groupsWithLocalBytes(mostLocalBytes(pass), device));
+        EXPECT_GE(meanWaves(groups, pass.groupSize(), device), 2) << name << " " << toText(plan);
+      }
+    }
   }
 }
 
