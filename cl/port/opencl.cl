@@ -32,7 +32,15 @@ typedef ulong u64;
 #define IN_TABLE constant
 #define ALIGNED(bytes) __attribute__((aligned(bytes)))
 #define LOCAL_ARRAY(type, name, count) local type name[count] ALIGNED(16)  // at most one in a kernel
+
+// With a plain `unroll`, Clang unrolls in part before inlining has made the count a constant, and leaves loops. Within
+// a loop that has barriers, PoCL 3.1 builds those wrongly.
+#if defined(__clang__) && !NVIDIA_ARCH
+#define EACH(i, n) _Pragma("clang loop unroll(full)") for (int i = 0; i < (int)(n); ++i)
+#else
 #define EACH(i, n) _Pragma("unroll") for (int i = 0; i < (int)(n); ++i)
+#endif
+
 #define STATIC_ASSERT(condition) _Static_assert(condition, #condition)
 #define LIES_AT(type, member, offset) (__builtin_offsetof(type, member) == offset)
 
