@@ -10,10 +10,11 @@ typedef struct {
   int sequences;  // how many a thread holds, one after the other; they take the same twiddles
   int threads;
   int stride;  // between a butterfly's points in local memory
+  uint sequenceStride;
 } Stage;
 
 DEVICE Stage stage(int radix, int sequences, int threads, int stride) {
-  const Stage s = {radix, sequences, threads, stride};
+  const Stage s = {radix, sequences, threads, stride, SEQUENCE_STRIDE};
   return s;
 }
 
@@ -35,7 +36,7 @@ DEVICE void runStage(bool inverse, Elem* v, Stage s, const Factor* w) {
     EACH(i, s.sequences * s.radix)
 
 // Where value i of a thread lies in local memory, if its first lies at `place`.
-DEVICE uint slot(Stage s, uint place, int i) { return place + i / s.radix * SEQUENCE_STRIDE + i % s.radix * s.stride; }
+DEVICE uint slot(Stage s, uint place, int i) { return place + i / s.radix * s.sequenceStride + i % s.radix * s.stride; }
 
 DEVICE void exchangeSlice(Elem* v, int which, LOCAL Slice* shared, Stage from, uint fromPlace, Stage to, uint toPlace,
                           int syncWidth) {

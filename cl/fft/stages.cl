@@ -25,10 +25,11 @@ typedef struct {
   LOCAL Slice* shared;
   LOCAL Factor* twiddles;
   Lanes lanes;
+  uint sequenceStride;  // a constant in the passes, but each thread's own in cl/chip/
 } Group;
 
 DEVICE Group groupIn(LOCAL Slice* shared, Lanes lanes) {
-  const Group group = {shared, (LOCAL Factor*)(shared + EXCHANGE_SLICES), lanes};
+  const Group group = {shared, (LOCAL Factor*)(shared + EXCHANGE_SLICES), lanes, SEQUENCE_STRIDE};
   return group;
 }
 
@@ -37,7 +38,9 @@ DEVICE uint twiddleAt(Group group, int depth) { return group.lanes.at[depth] >> 
 
 // Between two neighbouring depths.
 DEVICE void exchangeDepths(Elem* v, Group group, int from, int to) {
-  exchange(v, group.shared, stageAt(from), placeAt(group, from), stageAt(to), placeAt(group, to),
+  Stage before = stageAt(from), after = stageAt(to);
+  before.sequenceStride = after.sequenceStride = group.sequenceStride;
+  exchange(v, group.shared, before, placeAt(group, from), after, placeAt(group, to),
            pick(from < to ? from : to, SYNC_WIDTHS));
 }
 

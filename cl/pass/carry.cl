@@ -79,6 +79,13 @@ DEVICE i64 carryAlongRun(const Elem* v, Run* runs, int d, Position first, const 
   return toInteger(carry, unitAt(first, steps, d, RUN));
 }
 
+typedef struct {
+  uint roundoff;
+  uint stalled;
+} HealthFlags;
+
+STATIC_ASSERT(sizeof(HealthFlags) == SIZE_HealthFlags && LIES_AT(HealthFlags, stalled, AT_HealthFlags_stalled));
+
 DEVICE uint reported(int roundoff) { return (uint)roundoff - (uint)NO_ROUNDOFF; }
 
 DEVICE void subtractBit(Run* runs, uint tile, Affine affine) {
@@ -111,14 +118,23 @@ DEVICE void weighColumn(Elem* v, const Run* runs, int column, Position first, co
   }
 }
 
+DEVICE StoredRun storedRunOf(Run run, int d, Position first, const IN_STEPS Steps* steps) {
+  StoredRun stored;
+  EACH(e, RUN) stored.word[e] = (Word)toInteger(run.digit[e], unitAt(first, steps, d, e));
+  return stored;
+}
+
+DEVICE Run runOf(StoredRun stored, int d, Position first, const IN_STEPS Steps* steps) {
+  Run run;
+  EACH(e, RUN) run.digit[e] = (Digit)fromInteger(stored.word[e], unitAt(first, steps, d, e));
+  return run;
+}
+
 // `words` is that of the tile.
 DEVICE void storeRun(GLOBAL StoredRun* words, const Run* runs, int d, Position first, const IN_STEPS Steps* steps) {
-  StoredRun stored;
-  EACH(e, RUN) stored.word[e] = (Word)toInteger(runs[d].digit[e], unitAt(first, steps, d, e));
-  words[rowOf(d)] = stored;
+  words[rowOf(d)] = storedRunOf(runs[d], d, first, steps);
 }
 
 DEVICE void loadRun(Run* runs, const GLOBAL StoredRun* words, int d, Position first, const IN_STEPS Steps* steps) {
-  const StoredRun stored = words[rowOf(d)];
-  EACH(e, RUN) runs[d].digit[e] = (Digit)fromInteger(stored.word[e], unitAt(first, steps, d, e));
+  runs[d] = runOf(words[rowOf(d)], d, first, steps);
 }

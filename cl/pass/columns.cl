@@ -4,13 +4,6 @@
 // to be possible; word_columns.cl has the way round that.
 //
 // From the prelude: a WANT_ flag for each kernel. Those that are not wanted are left empty.
-typedef struct {
-  uint roundoff;
-  uint stalled;
-} HealthFlags;
-
-STATIC_ASSERT(sizeof(HealthFlags) == SIZE_HealthFlags && LIES_AT(HealthFlags, stalled, AT_HealthFlags_stalled));
-
 // With OWN_EXPONENTS each array has its positions, steps and health, and each entry its affine step.
 typedef struct {
   Affine of[OWN_EXPONENTS ? ENTRIES : 1];

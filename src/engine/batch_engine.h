@@ -38,6 +38,9 @@ struct Product {
 
   bool isSquare() const { return left == right; }
   bool reads(Reg x) const { return left.reads(x) || right.reads(x); }
+
+  // Whether their order matters.
+  bool clashesWith(const Product& other) const { return out == other.out || reads(other.out) || other.reads(out); }
 };
 
 class BatchEngine {

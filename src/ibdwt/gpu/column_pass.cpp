@@ -1,7 +1,5 @@
 #include "ibdwt/gpu/column_pass.h"
 
-#include <bit>
-
 #include "ibdwt/plan/carry_layout.h"
 #include "ibdwt/tables/twiddles.h"
 
@@ -64,18 +62,7 @@ void ColumnPass::fromWords(const Memory& words, const Exponent& exponent, const 
                  exponent.steps, words, argumentOf(batch));
 }
 
-std::vector<Health> ColumnPass::health() {
-  std::vector<Health> all;
-  for (const HealthFlags flags : device_.download<HealthFlags>(*health_, exponents_)) {
-    const double roundoff = usesFp64(plan_.type()) ? std::bit_cast<double>(u64{flags.roundoff} << 32)
-                                                   : std::bit_cast<float>(flags.roundoff);
-    // An overflow or a NaN counts as the worst round-off there is.
-    all.push_back({.roundoff = roundoff >= 0 && roundoff < 0.5 ? roundoff : 0.5, .stalled = flags.stalled != 0});
-  }
-  const std::vector<HealthFlags> none(exponents_);
-  device_.write(*health_, std::as_bytes(std::span(none)));
-  return all;
-}
+std::vector<Health> ColumnPass::health() { return takeHealth(device_, *health_, exponents_, plan_.type()); }
 
 Argument ColumnPass::argumentOf(const Batch& batch) const {
   Argument argument(batch);

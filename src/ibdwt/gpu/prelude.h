@@ -3,6 +3,7 @@
 #pragma once
 
 #include "ibdwt/gpu/batch.h"
+#include "ibdwt/gpu/health_flags.h"
 #include "ibdwt/gpu/ring_source.h"
 #include "ibdwt/plan/capacity.h"
 #include "ibdwt/plan/device_profile.h"
@@ -17,12 +18,7 @@ constexpr u32 chunkLimbs = 32;       // 32-bit limbs that one thread packs
 
 inline u32 plainGroups(u64 threads) { return static_cast<u32>(ceilDiv(threads, plainGroupSize)); }
 
-// The structures that the host and the kernels share; the prelude has their sizes, and the kernels check them.
-struct HealthFlags {
-  u32 roundoff = 0;  // the high half of a double in FP64, and otherwise a float
-  u32 stalled = 0;
-};
-
+// The host and the kernels share this; the prelude has its size, and the kernels check it.
 struct WordLayout {
   u32 exponent, words, height, run;
 };

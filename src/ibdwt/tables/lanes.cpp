@@ -99,16 +99,6 @@ bool staysInWaves(const Digits& digits, const std::vector<StageLanes>& stages) {
   return true;
 }
 
-u32 countConflicts(const std::vector<Lane>& lanes, u32 banks) {
-  u32 lost = 0;
-  for (std::size_t first = 0; first < lanes.size(); first += banks) {
-    std::array<u32, 16> hits{};
-    for (std::size_t i = first; i < std::min(first + banks, lanes.size()); ++i) ++hits.at(lanes[i].place % banks);
-    lost += std::ranges::max(hits) - 1;
-  }
-  return lost;
-}
-
 std::vector<Lane> midLanes(const Pass& pass, const Digits& digits, u32 stage) {
   std::vector<Lane> lanes;
   for (u32 rank = 0; rank < digits.heads(stage); ++rank) {
@@ -181,6 +171,16 @@ GroupLanes bestLanes(const Pass& pass, u32 slices, const EndLanes& first, const 
 }
 
 }  // namespace
+
+u32 countConflicts(const std::vector<Lane>& lanes, u32 banks) {
+  u32 lost = 0;
+  for (std::size_t first = 0; first < lanes.size(); first += banks) {
+    std::array<u32, 16> hits{};
+    for (std::size_t i = first; i < std::min(first + banks, lanes.size()); ++i) ++hits.at(lanes[i].place % banks);
+    lost += std::ranges::max(hits) - 1;
+  }
+  return lost;
+}
 
 GroupLanes dealRows(const Pass& pass, u32 piece, u32 slices) {
   const auto outer = [&](const Digits& digits) {

@@ -25,6 +25,9 @@ struct GroupLanes {
   u32 conflicts = 0;  // cycles lost, over one access by every thread on each side of each exchange
 };
 
+// Cycles lost over one access by each, where so many are served at once.
+u32 countConflicts(const std::vector<Lane>& lanes, u32 banks);
+
 // `piece` is the number of columns that lie together in global memory, and `slices` the size of the part.
 GroupLanes dealRows(const Pass& pass, u32 piece, u32 slices);
 
