@@ -2,16 +2,17 @@
 #include "engine/batch_engine.h"
 #include "engine/known_answer.h"
 #include "ibdwt/batch/two_pass_offers.h"
+#include "ibdwt/chip/chip_offers.h"
 #include "ibdwt/tune/gpu_source.h"
 
 namespace nightjar {
 
-std::vector<BatchOffer> GpuEngineSource::batchOffers(u32 exponent, const BatchNeeds& needs,
-                                                     const Caution& caution) {
-  std::vector<BatchOffer> offers;
-  std::ranges::move(twoPassOffers(bench_.device, ladder_.planners(), ladder_.demandFor(exponent, {}, caution), needs,
-                                  device_.groupsRunOn && !caution.conforming),
-                    std::back_inserter(offers));
+std::vector<BatchOffer> GpuEngineSource::batchOffers(u32 exponent, const BatchNeeds& needs, const Caution& caution) {
+  const Demand demand = ladder_.demandFor(exponent, {}, caution);
+  std::vector<BatchOffer> offers = chipOffers(bench_.device, ladder_.planners(), demand, needs);
+  std::ranges::move(
+      twoPassOffers(bench_.device, ladder_.planners(), demand, needs, device_.groupsRunOn && !caution.conforming),
+      std::back_inserter(offers));
   if (offers.empty()) throw Error(Status::usage, "no transform for batches of M{} suits this device", exponent);
   return offers;
 }

@@ -1,0 +1,84 @@
+// The whole transform of a few residues in one group. Each is a single column of the column pass, so the inner stage
+// faces the words and the outer one the spectrum.
+//
+// In the outer stage a thread holds the conjugate of a butterfly's mirror, then the butterfly itself. Both take the
+// same twiddles, and so frequencies K and -K meet in one thread, as in the row pass.
+//
+// From the prelude: where a set of twiddles has its HALF_US, of which each pair of butterflies has TURN_POINTS; and
+// OVER_ODD, the place of the factor that a Mersenne field divides by on the way back, or 0 if there is none.
+STATIC_ASSERT((EXCHANGE_SLICES + SLICES * TWIDDLES) * sizeof(Slice) == LOCAL_BYTES);
+
+// What a thread needs to know beside its Lanes.
+typedef struct ALIGNED(16) {
+  uint mirrorDistance;  // in the outer stage, from the mirror's place to the butterfly's
+  uint firstSender;     // the place of the point before its first one in the inner stage
+  uint senders;         // the same for the others, as if they had a first
+  uint point;           // its first, counted through the group's residues
+} Seat;
+
+STATIC_ASSERT(sizeof(Seat) == SIZE_Seat);
+
+DEVICE Group startGroup(LOCAL Slice* shared, const GLOBAL Factor* twiddles, Lanes lanes, Seat seat) {
+  Group group = groupIn(shared, lanes);
+  group.sequenceStride = seat.mirrorDistance;
+  for (uint i = threadIndex(); i < TWIDDLES; i += GROUP_SIZE) group.twiddles[i] = twiddles[i];
+  syncGroup();
+  return group;
+}
+
+// A thread that sits a stage out keeps its values, which would hold on to their registers all through it.
+DEVICE void forget(Elem* v, int from) {
+  EACH(i, VALUES)
+    if (i >= from) v[i] = zero();
+}
+
+DEVICE void untanglePairs(bool inverse, Elem* v, Group group) {
+  const LOCAL Elem* const halfUs = group.twiddles + (inverse ? BACKWARD_TWIDDLES : 0) + HALF_US + twiddleAt(group, 0);
+  EACH(c, TURN_POINTS) {
+    const Elem halfU = halfUs[c * pick(0, TWIDDLE_STEPS)];
+    EACH(quarters, OUTER_RADIX / TURN_POINTS) {
+      const int at = c + quarters * TURN_POINTS;
+      untangle(&v[OUTER_RADIX + at], &v[at], conjugateIf(inverse, quarters ? turn(halfU) : halfU));
+    }
+  }
+}
+
+DEVICE void inverseTransform(Elem* v, Group group) {
+  if (takesPart(OUTER)) untanglePairs(true, v, group);
+  tabulatedStage(true, v, group, 0, true);
+  if (OVER_ODD)
+    EACH(side, 2) v[side * OUTER_RADIX] = twiddled(v[side * OUTER_RADIX], group.twiddles[OVER_ODD], false);
+  stepOfStages(true, v, group, 1, true, 1);
+  stepOfStages(true, v, group, 1, true, 2);
+  exchangeIntoInner(v, group);
+  if (takesPart(INNER)) inverseDft(v, INNER_RADIX);
+}
+
+// A carry waits for its receiver in the place of the point that it left, or of that point's first twin.
+DEVICE LOCAL i64* carryAt(Group group, uint place, int d) {
+  return (LOCAL i64*)group.shared + (place + d * INNER.stride) * (SLICES == 4 ? 2 : SLICES);
+}
+
+DEVICE void carryRuns(Elem* v, Run* runs, Group group, Seat seat, Position first, const Steps* steps, int* roundoff) {
+  if (takesPart(INNER)) {
+    EACH(d, INNER_RADIX) {
+      *carryAt(group, placeAt(group, STAGES - 1), d) = carryAlongRun(v, runs, d, first, steps, 1, roundoff);
+    }
+  }
+  forget(v, 0);
+  syncGroup();
+  first.fraction = opaque(first.fraction);
+  if (takesPart(INNER))
+    EACH(d, INNER_RADIX) absorb(runs, d, *carryAt(group, d ? seat.senders : seat.firstSender, d), first, steps);
+}
+
+DEVICE void forwardTransform(Elem* v, const Run* runs, Group group, Position first, const Steps* steps) {
+  if (takesPart(INNER)) {
+    weighColumn(v, runs, 0, first, steps);
+    dft(v, INNER_RADIX);
+  }
+  syncGroup();  // all carries have been read
+  exchangeOutOfInner(v, group);
+  tabulatedStages(false, v, group, -1, true);
+  if (takesPart(OUTER)) untanglePairs(false, v, group);
+}
