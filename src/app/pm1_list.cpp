@@ -25,6 +25,7 @@ struct Pm1Table {
     bool quoted = false;  // a separator between quotes belongs to its field
     for (const std::string_view piece : splitFields(line, separators)) {
       if (!quoted) all.push_back(piece);
+      all.back() = {all.back().data(), piece.data() + piece.size()};
       quoted = quoted != (std::ranges::count(piece, '"') % 2 != 0);
     }
     for (std::string_view& field : all) {
@@ -44,27 +45,37 @@ struct Pm1Table {
     }
     const std::string lower = lowerCase(whole);
     const std::vector<std::string_view> names = fields(lower);
-    std::array<std::size_t, 4> found{};
-    for (std::size_t i = 0; i < found.size(); ++i) {
-      found[i] = static_cast<std::size_t>(std::ranges::find(names, pm1ColumnNames[i]) - names.begin());
-      if (found[i] == names.size()) return false;
+    if (std::ranges::count_if(pm1ColumnNames, [&](auto name) { return std::ranges::count(names, name) != 0; }) < 2) {
+      return false;
     }
-    columns = found;
+    for (std::size_t i = 0; i < columns.size(); ++i) {
+      columns[i] = static_cast<std::size_t>(std::ranges::find(names, pm1ColumnNames[i]) - names.begin());
+      if (columns[i] == names.size()) throw Error(Status::usage, "no column is headed {}", pm1ColumnNames[i]);
+    }
     separators = whole.substr(whole.find_first_of(separators), 1);
     return true;
   }
 };
 
+// A spreadsheet may write 1E+06. The factor must be in plain digits, since that form has rounded a long one.
+std::optional<mpz_class> wholeNumberIn(std::string_view field, bool isFactor) {
+  if (!field.empty() && field.find_first_not_of("0123456789") == std::string_view::npos) {
+    return mpz_class(std::string(field), 10);
+  }
+  const std::optional<u64> count = isFactor ? std::nullopt : parseCount(field);
+  return count ? std::optional(big(*count)) : std::nullopt;
+}
+
 Pm1Case parsePm1Case(const Pm1Table& table, std::string_view line) {
   const std::vector<std::string_view> fields = table.fields(line);
   const auto number = [&](std::size_t which, std::string_view name, u32 least, u64 most) {
     const std::string_view field = table.columns[which] < fields.size() ? fields[table.columns[which]] : "";
-    if (field.empty() || field.find_first_not_of("0123456789") != std::string_view::npos) {
+    const std::optional<mpz_class> value = wholeNumberIn(field, pm1ColumnNames[which] == "factor");
+    if (!value) {
       throw Error(Status::usage, "{} is {}, not a whole number; a row is exponent,factor,b1,b2", name, excerpt(field));
     }
-    mpz_class value(std::string(field), 10);
-    if (value < least || (most != 0 && value > big(most))) throw Error(Status::usage, "{} is out of range", name);
-    return value;
+    if (*value < least || (most != 0 && *value > big(most))) throw Error(Status::usage, "{} is out of range", name);
+    return *value;
   };
   Pm1Case row;
   row.exponent = low32(number(0, "the exponent", 3, ~u32{0}));
@@ -102,9 +113,9 @@ std::vector<Pm1Case> parsePm1List(std::string_view text, std::string_view name) 
   for (const std::string_view whole : splitLines(text)) {
     ++number;
     const std::string_view line = trim(whole);
-    if (line.find_first_not_of(",;") == std::string_view::npos || isPm1Comment(line) || table.learnFrom(whole))
-      continue;
+    if (line.find_first_not_of(",;") == std::string_view::npos || isPm1Comment(line)) continue;
     try {
+      if (table.learnFrom(whole)) continue;
       cases.push_back(parsePm1Case(table, whole));
     } catch (const Error& error) {
       throw Error(Status::usage, "{}, line {}: {}", name, number, error.what());

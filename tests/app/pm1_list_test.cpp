@@ -47,6 +47,10 @@ TEST_F(Pm1List, ReadsWhatSpreadsheetsSaveAndNamesABadLine) {
   EXPECT_TRUE(cases[0].exponent == 29 && cases[0].factor == 233 && cases[0].longRun);
   EXPECT_EQ(cases[0].bounds, (Bounds{4, 4}));
   expectError(Status::usage, "f, line 2: the factor is", [] { parsePm1List("\n29,2.33E+2,4,4", "f"); });
+  EXPECT_EQ(parsePm1List("29,233,1E+03,2.5E+04", "f").at(0).bounds, (Bounds{1000, 25000}));
+  expectError(Status::usage, "B1 is '4.000'", [] { parsePm1List("29;233;4.000;9000", "f"); });
+  expectError(Status::usage, "B1 is '4,000'", [] { parsePm1List("29,233,\"4,000\",9000", "f"); });
+  expectError(Status::usage, "no column is headed b2", [] { parsePm1List("exponent,factor,b1\n29,233,4", "f"); });
   expectError(Status::usage, "line 1: B2 is", [] { parsePm1List("29,233,4", "f"); });
   expectError(Status::usage, "f, line 2", [] { parsePm1List("29,233,4,4\n#VALUE!,233,4,4", "f"); });
   expectError(Status::usage, "out of range", [] { parsePm1List("4294967325,233,4,4", "f"); });
