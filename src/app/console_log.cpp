@@ -28,9 +28,9 @@ void ConsoleLog::writeTo(const fs::path& file, std::string_view line) {
   putInFile(file.empty() ? mainFile_ : file, text);
 }
 
-// A line that wraps or scrolls away could not be rewritten, so they keep within the smallest usual window.
+// A line that wraps or scrolls away could not be rewritten, so the terminal is told not to wrap these, and
+// they keep within the height of the smallest usual window.
 void ConsoleLog::showLive(std::string_view text) {
-  constexpr std::size_t columns = 79;
   constexpr std::size_t rows = 23;
   static const bool terminal = stdoutIsTerminal();
   const std::scoped_lock lock(mutex_);
@@ -41,9 +41,8 @@ void ConsoleLog::showLive(std::string_view text) {
     lines.back() = "-status shows the other jobs";
   }
   std::string shown;
-  for (const std::string_view line : lines)
-    shown += fmt::format("{}{}", shown.empty() ? "" : "\n", trim(line).substr(0, columns));
-  putOnConsole(shown);
+  for (const std::string_view line : lines) shown += fmt::format("{}{}", shown.empty() ? "" : "\n", trim(line));
+  putOnConsole(shown.empty() ? "" : fmt::format("\x1b[?7l{}\x1b[?7h", shown));
   liveLines_ = lines.size();
 }
 
