@@ -52,6 +52,15 @@ std::optional<FoundLine> WorkIndex::first(const std::function<bool(const Task&)>
   return std::nullopt;
 }
 
+std::vector<FoundLine> WorkIndex::all() const {
+  std::vector<FoundLine> lines;
+  for (const u32 index : byTurn_) {
+    const std::string_view line = textOf(work_[index]);
+    if (std::optional<Task> task = parseWorkLine(line).task) lines.push_back({line, std::move(*task)});
+  }
+  return lines;
+}
+
 std::vector<std::string_view> WorkIndex::linesOf(u32 exponent) const {
   std::vector<std::string_view> lines;
   const auto exponentOf = [&](u32 index) { return work_[index].exponent; };

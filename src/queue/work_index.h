@@ -33,6 +33,8 @@ class WorkIndex {
   // first, because they are short and the server waits for them.
   std::optional<FoundLine> first(const std::function<bool(const Task&)>& wanted) const;
 
+  std::vector<FoundLine> all() const;  // in the same order
+
   // From the top, and with the unended line, whatever it holds.
   std::vector<std::string_view> linesOf(u32 exponent) const;
 

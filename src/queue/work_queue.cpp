@@ -10,6 +10,7 @@
 #include "queue/journal.h"
 #include "queue/leftovers.h"
 #include "queue/obstacles.h"
+#include "queue/results_file.h"
 
 namespace nightjar {
 namespace {
@@ -80,6 +81,7 @@ class WorkQueue::State {
   std::optional<Task> take(const Taker& taker) {
     poll();
     std::optional<Task> task = dealer_.take(taker);
+    while (task && dropIfReported(*task)) task = dealer_.take(taker);
     if (!task) return task;
     idleLogged_ = false;
     tookAny_ = true;
@@ -168,6 +170,19 @@ class WorkQueue::State {
   }
 
  private:
+  // An editor that saves an old copy of the file brings back lines that have had their days of work.
+  bool dropIfReported(const Task& task) {
+    if (!task.isTest() || task.aid.empty()) return false;
+    const fs::path results = dealer_.sourceOf(task).results;
+    bool reported = false;
+    writing_.attempt([&] { reported = closesAssignment(recentResults(results), task); });
+    if (!reported) return false;
+    log_("{} is dropped, since {} has its result; to run it again, leave out its assignment ID", formatWorkLine(task),
+         folder_.nameOf(results));
+    finish(task, {}, "");
+    return true;
+  }
+
   std::string whyIdle() const {
     const fs::path work = folder_.poolWork().empty() ? folder_.fileSets().front().work : folder_.poolWork();
     if (folder_.fileSets().size() > 1) return "no work that can run is left in any work file";

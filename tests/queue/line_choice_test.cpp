@@ -41,6 +41,17 @@ TEST_F(LineChoiceTest, InAPoolOnlyTheLastResultOfAnAssignmentHasItsAid) {
   EXPECT_NE(get("pool/results.txt").find(aid), std::string::npos);
 }
 
+TEST_F(LineChoiceTest, AReportedAssignmentThatAnEditorBringsBackDoesNotRunAgain) {
+  const std::string old = fmt::format("Test={0:A<32},127,60,0\nTest=521\n", "");
+  put("worktodo.txt", old);
+  runOnce();
+  put("worktodo.txt", old + fmt::format("PRP={0:A<32},1,2,127,-1\nDoubleCheck={0:B<32},127\n", ""));
+  runOnce();
+  EXPECT_EQ(reported(), "127 PM1, 127 LL, 521 LL, 521 LL, 127 LL, 127 LL");
+  EXPECT_EQ(timesLogged("is dropped, since results.txt has its result"), 1U);
+  EXPECT_EQ(get("worktodo.txt"), "");
+}
+
 TEST_F(LineChoiceTest, ACardThatAwaitsAGcdTakesNoSecondTest) {
   put("pool/worktodo.txt", "PRP=1,2,127,-1,50,1\nPRP=1,2,521,-1,50,0\nPfactor=607\n");
   WorkQueue queue({.files = {*this / "", "pool"}}, log);
