@@ -43,7 +43,7 @@ check_page() (
   require_text dom.html 'for &lt;img src=x onerror="document.title=1"&gt;&lt;b&gt;&amp;amp;'
   require_text dom.html '<title>nightjar</title>'
   require_text dom.html '<path stroke="#[0-9a-f]+" d="M[^"]*L'
-  require_text dom.html '<td>PRP=N/A,1,2,756839,-1</td>'
+  require_text dom.html '<td>PRP=756839</td>'
   ! grep -qE '<(img|b|script)[ >]' dom.html
 )
 
@@ -81,6 +81,8 @@ END
 has_results() { [[ -f pool/results.txt ]] && (($(wc -l <pool/results.txt) >= $1)); }
 tasks_running() { [[ $(squeue --noheader --states=RUNNING | wc -l) == "$1" ]]; }
 restarted() { (($(grep -c ' device: ' "$1") > 1)); }
+# scancel would let it save.
+kill_task() { scontrol listpids "$(squeue --noheader --job="$1" --format=%A)" | awk '$1 + 0 > 0 { print $1 }' | xargs kill -KILL; }
 slurm_is_idle() { [[ -z $(squeue --noheader) ]]; }
 
 # One task is requeued as by a pre-emption, one is warned of its time limit, and one is killed for good. Then the whole
@@ -99,7 +101,7 @@ slurm_trial() {
   await has_results 2
   scontrol requeue "${array}_0"
   scancel --batch --signal=USR1 "${array}_1"
-  scancel --signal=KILL --full "${array}_2"
+  kill_task "${array}_2"
   await restarted "slurm-${array}_0.out"
   await restarted "slurm-${array}_1.out"
   await has_results $((lines / 2))
@@ -110,6 +112,7 @@ slurm_trial() {
   await slurm_is_idle
   [[ $(grep '"status":"P"' pool/results.txt | grep -o '"aid":"[^"]*"' | sort -u | wc -l) == "$lines" ]]
   grep -q ' resumes at ' slurm-*_7.out
+  [[ $(<"slurm-${array}_2.out") != *'stopped; start again'* ]]
   [[ $(wc -l <pool/results.txt) == "$lines" && -z $(cat pool/worktodo.txt instances/*/worktodo.txt) ]]
 }
 
@@ -119,5 +122,5 @@ check_slurm() (
   begin_trial slurm
   unshare --net --uts --pid --fork --kill-child --mount-proc bash -euo pipefail -c \
     "$(declare -p root build; declare -f say await start_slurm has_results tasks_running restarted \
-      slurm_is_idle slurm_trial); slurm_trial"
+      kill_task slurm_is_idle slurm_trial); slurm_trial"
 )

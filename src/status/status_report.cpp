@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "gimps/work_line.h"
+#include "queue/results_file.h"
 #include "queue/work_queue.h"
 #include "status/effort.h"
 
@@ -53,10 +54,9 @@ std::vector<Entry> listLines(const WorkFolder& folder, bool smallestFirst, Log& 
     WorkIndex index(name, smallestFirst, log);
     index.assign(readFileIfPresent(files.work, maxWorkFileBytes).value_or(""));
     index.acceptUnendedLine();
-    index.first([&](const Task& task) {
-      entries.push_back({{name, formatWorkLine(task)}, task});
-      return false;
-    });
+    for (const auto& [line, task] : index.all()) {
+      entries.push_back({{name, formatWorkLine(task), std::string(workLineBody(line))}, task});
+    }
   }
   return entries;
 }
@@ -66,7 +66,7 @@ void matchJobs(std::vector<Entry>& entries, const StatusRecord& record, bool run
   for (std::size_t card = 0; card < record.cards.size(); ++card) {
     for (const JobStatus& job : record.cards[card].jobs) {
       const Task task = parseWorkLine(job.line).task.value_or(Task{});
-      if (running && record.commandLineJob && task.exponent != 0) entries.push_back({{"", job.line}, task});
+      if (running && record.commandLineJob && task.exponent != 0) entries.push_back({{"", job.line, job.line}, task});
       const auto entry = std::ranges::find_if(entries, [&](const Entry& each) {
         return sameWork(each.task, task) && each.task.needsPm1First() == task.needsPm1First();
       });
@@ -129,16 +129,9 @@ class Forecast {
 };
 
 std::vector<std::string> latestResults(const WorkFolder& folder) {
-  constexpr u64 tailBytes = 65536;
   constexpr std::size_t mostShown = 10;
   std::map<fs::path, std::string> tails;
-  for (const FileSet& files : folder.fileSets()) {
-    const std::optional<File> file = File::openIfPresent(files.results);
-    if (!file) continue;
-    const u64 size = file->size();
-    std::string& tail = tails[files.results] = std::string(std::min(size, tailBytes), '\0');
-    tail.resize(file->readAt(size - tail.size(), tail));
-  }
+  for (const FileSet& files : folder.fileSets()) tails[files.results] = recentResults(files.results);
   std::multimap<std::string, std::string> byTime;
   for (const auto& [path, tail] : tails) {
     for (const std::string_view line : splitLines(tail)) {

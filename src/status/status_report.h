@@ -8,7 +8,8 @@ namespace nightjar {
 
 struct LineReport {
   std::string file;  // empty for a job from the command line
-  std::string line;
+  std::string line;  // in full form
+  std::string asWritten;
   std::optional<u32> device;  // that is running it
   double fractionDone = 0;
   std::optional<double> secondsLeft;  // an estimate; empty while no speed is known for it or for a line above it

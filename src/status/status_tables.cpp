@@ -37,7 +37,7 @@ StatusTable queueTable(const StatusReport& report) {
   constexpr std::size_t mostShown = 50;
   StatusTable table{"Queue", {{"Line", "File", "Device", "Done", "Estimated end"}}};
   for (const LineReport& line : std::span(report.lines).first(std::min(report.lines.size(), mostShown))) {
-    table.rows.push_back({line.line, line.file, line.device ? std::to_string(*line.device) : "",
+    table.rows.push_back({line.asWritten, line.file, line.device ? std::to_string(*line.device) : "",
                           fmt::format("{:.2f}%", 100 * line.fractionDone), endInWords(report, line.secondsLeft)});
   }
   const std::size_t lines = report.lines.size();
@@ -59,12 +59,18 @@ std::string fieldOf(const nlohmann::json& result, const char* key) {
   return text;
 }
 
+std::string verdictOf(const nlohmann::json& result) {
+  std::string status = fieldOf(result, "status");
+  if (status == "P") return fieldOf(result, "worktype") == "LL" ? "PRIME" : "PROBABLE PRIME";
+  return status == "C" ? "composite" : status == "F" ? "factor" : status == "NF" ? "no factor" : status;
+}
+
 StatusTable resultTable(const StatusReport& report) {
-  StatusTable table{"Latest results", {{"Time, UTC", "Exponent", "Work", "Status", "Factors or res64"}}};
+  StatusTable table{"Latest results", {{"Time, UTC", "Exponent", "Work", "Outcome", "Factors or res64"}}};
   for (const std::string& line : report.results) {
     const nlohmann::json result = nlohmann::json::parse(line);
     table.rows.push_back({fieldOf(result, "timestamp"), fieldOf(result, "exponent"), fieldOf(result, "worktype"),
-                          fieldOf(result, "status"), fieldOf(result, "factors") + fieldOf(result, "res64")});
+                          verdictOf(result), fieldOf(result, "factors") + fieldOf(result, "res64")});
   }
   if (report.results.empty()) table.note = "None yet.";
   return table;

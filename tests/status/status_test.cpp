@@ -40,9 +40,10 @@ TEST_F(StatusTest, AStoppedFolderShowsItsCheckpointsAndInventsNoSpeed) {
   replaceFile(folder / "worktodo.txt", "PRP=1000003\n");
   createFolder(folder / "1000003");
   replaceFile(folder / "1000003/1000003-000500000.prp", "");
-  replaceFile(folder / "results.txt", "not JSON\n{\"exponent\":\"11\",\"worktype\":\"TF\",\"factors\":[23,\"89\"]}\n");
-  EXPECT_THAT(statusText(reportOn(files)),
-              AllOf(HasSubstr("is not running"), HasSubstr("50.00%  unknown"), HasSubstr("23 89")));
+  replaceFile(folder / "results.txt",
+              "not JSON\n{\"exponent\":\"11\",\"worktype\":\"TF\",\"status\":\"F\",\"factors\":[23,\"89\"]}\n");
+  EXPECT_THAT(statusText(reportOn(files)), AllOf(HasSubstr("is not running"), HasSubstr("PRP=1000003 "),
+                                                 HasSubstr("50.00%  unknown"), HasSubstr("factor   23 89")));
   EXPECT_FALSE(pathExists(storeOf(folder.path())));
 
   createFolder(storeOf(folder.path()));
