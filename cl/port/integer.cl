@@ -33,6 +33,16 @@ DEVICE u64 multiplyAdd(uint a, uint b, u64 c) {
 #endif
 }
 
+// a * b + c, modulo 2^32. The compilers would reorder a chain of these, at the cost of an addition.
+DEVICE uint lowMultiplyAdd(uint a, uint b, uint c) {
+#if NVIDIA_ARCH
+  asm("mad.lo.u32 %0, %1, %2, %0;" : "+r"(c) : "r"(a), "r"(b));
+  return c;
+#else
+  return a * b + c;
+#endif
+}
+
 DEVICE i64 signedMultiplyAdd(int a, int b, i64 c) {
 #if NVIDIA_ARCH
   asm("{.reg .u32 c0, c1; mov.b64 {c0, c1}, %0; mad.lo.cc.s32 c0, %1, %2, c0; madc.hi.s32 c1, %1, %2, c1;"
@@ -100,3 +110,17 @@ DEVICE u64 addPair(u64 a, uint low, uint high) {
 
 // a + b 2^shift, for a shift from 1 to 31.
 DEVICE u64 addShifted(u64 a, uint b, int shift) { return addPair(a, b << shift, b >> (32 - shift)); }
+
+// a += b, in three words.
+DEVICE void addWords(uint* a0, uint* a1, uint* a2, uint b0, uint b1, uint b2) {
+#if NVIDIA_ARCH
+  asm("add.cc.u32 %0, %0, %3; addc.cc.u32 %1, %1, %4; addc.u32 %2, %2, %5;"
+      : "+r"(*a0), "+r"(*a1), "+r"(*a2)
+      : "r"(b0), "r"(b1), "r"(b2));
+#else
+  *a0 += b0;
+  const u64 upper = (u64)joinHalves(*a1, *a2) + (u64)joinHalves(b1, b2) + (*a0 < b0);
+  *a1 = word(upper, 0);
+  *a2 = word(upper, 1);
+#endif
+}

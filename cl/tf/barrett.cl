@@ -1,15 +1,16 @@
 // Squaring modulo q with the FP64 and the integer units side by side. Barrett's reduction x^2 - m * q has two halves:
-// the quotient m needs only the top of x^2, which pairs of doubles give in eight operations, and the remainder only
-// its bottom 96 bits, which integers give in ten multiplications. So no product is ever formed in full.
+// the quotient m needs only the top of x^2, which pairs of doubles give, and the remainder only its bottom, which
+// integers give. So no product is ever formed in full. barrett_narrow.cl or barrett_wide.cl follows with the squaring.
 //
-// Residues are signed, and at most 1.25 q in size. A number is cut at bit SPLIT into two doubles; the host picks SPLIT
-// so that m, which is below 4q, has at most 52 bits above it. Doubles count in units of 2^32.
+// Residues are signed. A number is cut at bit SPLIT into two doubles; the host picks SPLIT so that m, which is below
+// 4q, has at most 52 bits above it. Doubles count in units of 2^32.
 typedef Wide Residue;
 
 typedef struct {
   Wide negated;    // -q
   double inverse;  // 1 / q = inverse * (1 + excess), to about 104 bits
   double excess;
+  int top;  // q / 2^63, rounded, if q is narrow
 } Modulus;
 
 #define SPLIT_MASK (((u64)1 << (SPLIT - 32)) - 1)
@@ -30,48 +31,9 @@ DEVICE Modulus modulusOf(Wide q) {
   const double low = lowPart(q, 0);
   const double inverse = 1 / (high + low);
   const Wide negated = wide(~q.upper, q.low ^ ~1u);  // q is odd; a plain minus would cost NVIDIA a multiplication
-  const Modulus modulus = {negated, inverse, fma(-inverse, low, fma(-inverse, high, 1.0))};
+  const double excess = fma(-inverse, low, fma(-inverse, high, 1.0));
+  const Modulus modulus = {negated, inverse, excess, (int)((q.upper + (1 << 30)) >> 31)};
   return modulus;
-}
-
-// x^2 * 2^shift / q, wrong by at most 1.25, or by 0.75 if it is the last. Adding a large constant rounds a double to
-// the constant's last place and leaves the integer in its low bits: so come the bits from SPLIT up, then the rest.
-DEVICE Wide quotient(Residue x, int shift, Modulus modulus, bool last) {
-  const double high = highPart(x);
-  const double twiceLow = lowPart(x, 1);
-  const double head = high * high;
-  double tail = fma(high, high, -head);
-  tail = fma(SQUARE_LOW_PART ? fma(twiceLow, 0.25, high) : high, twiceLow, tail);
-  tail = fma(head, modulus.excess, tail);
-
-  const int fineScale = 20 - shift;
-  const double coarseBias = POWER(fineScale + SPLIT);
-  const double fineBias = 1.5 * POWER(fineScale);  // the rest has a sign
-  const double coarse = fma(head, modulus.inverse, coarseBias);
-  const double early = last ? 0 : fineBias;  // saves an addition, and costs a second rounding
-  double fine = fma(tail, modulus.inverse, fma(head, modulus.inverse, (coarseBias + early) - coarse));
-  if (last) fine += fineBias;
-
-  const u64 biases = ((u64)as_long(coarseBias) << (SPLIT - 32)) + ((u64)as_long(fineBias) >> 32);
-  const u64 upper = ((u64)as_long(coarse) << (SPLIT - 32)) + ((u64)as_long(fine) >> 32) - biases;
-  return wide(upper, (uint)as_long(fine));
-}
-
-// x^2 * 2^shift + m * -q in three words, in the order that compiles to the fewest instructions.
-DEVICE Residue square(Residue x, int shift, Modulus modulus, bool last) {
-  const Wide m = quotient(x, shift, modulus, last);
-  const Wide n = modulus.negated;
-  const uint x1 = word(x.upper, 0), x2 = word(x.upper, 1);
-  const uint m1 = word(m.upper, 0), m2 = word(m.upper, 1);
-  const uint n1 = word(n.upper, 0), n2 = word(n.upper, 1);
-  const u64 xx = product(x.low, x.low);
-  const u64 cross = product(x.low, x1);
-  uint r0 = word(xx, 0) << shift, r1 = funnel(word(xx, 0), word(xx, 1), shift);
-  uint r2 = funnel(word(xx, 1), x1 * x1, shift) + m.low * n2 + m1 * n1 + m2 * n.low;
-  const u64 mn = product(m.low, n.low);
-  addWords(&r0, &r1, &r2, word(mn, 0), word(mn, 1), 0);
-  const u64 t = multiplyAdd(m.low, n1, multiplyAdd(m1, n.low, (u64)joinHalves(r1, r2)));
-  return wide(t + ((u64)joinHalves(word(cross, 0), word(cross, 1) + x.low * x2) << (1 + shift)), r0);
 }
 
 // The last square is at most 0.75 q in size, so a target below q / 4 has no other form.

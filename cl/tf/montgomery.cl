@@ -61,3 +61,5 @@ DEVICE bool matches(Residue x, Residue target, Modulus modulus) {
   }
   return equal;
 }
+
+DEVICE Residue powerOfTwo(uint exponent, Modulus modulus) { return residueOf(widePowerOfTwo(exponent)); }

@@ -4,7 +4,7 @@
 // The list of divisors opens with PATTERNS products of the smallest primes, whose marks are copied a word at a time
 // from tables. The primes after them are struck by a wave each while they hit often, and then by a thread each.
 // The list and the tables are padded, so that a thread can have BATCH loads under way with no test between them.
-#define TEAM 32
+#define STRIKERS 32  // the threads that share a frequent prime
 
 typedef struct ALIGNED(16) {
   uint value;
@@ -13,8 +13,17 @@ typedef struct ALIGNED(16) {
   uint lastHit;     // the largest index below 2^32 of a candidate, or for a pattern a word, that value divides
 } Divisor;
 
-// Fits the divisors to a new exponent, by Euclid's algorithm: a = x * step and b = y * step modulo the value
-// throughout.
+// A launch searches a bundle of up to BUNDLE stretches, of different classes. Each has its own copy of the divisors,
+// and 16 bits that say how it differs from the others: how far its first k lies above the least, and at the top whether
+// it has one candidate fewer.
+DEVICE uint variationOf(uint member, u64 lower, u64 upper) {
+  return (uint)((member < 4 ? lower : upper) >> 16 * (member % 4)) & 0xffff;
+}
+#define K_OFFSET(variation) ((variation)&0x7fff)
+#define IS_SHORTER(variation) ((variation) >> 15)
+
+// Fits the `count` divisors to a new exponent, and makes their copies. In Euclid's algorithm a = x * step and
+// b = y * step modulo the value throughout.
 KERNEL(GROUP_SIZE) invertStep(GLOBAL Divisor* divisors, uint count, u64 step) {
   awaitEarlierKernels();
   const uint i = groupIndex() * GROUP_SIZE + threadIndex();
@@ -29,16 +38,22 @@ KERNEL(GROUP_SIZE) invertStep(GLOBAL Divisor* divisors, uint count, u64 step) {
     x = y;
     y = next;
   }
-  divisors[i].inverse = (uint)(y < 0 ? y + value : y);
+  Divisor divisor = divisors[i];
+  divisor.inverse = (uint)(y < 0 ? y + value : y);
+  EACH(member, BUNDLE) divisors[member * count + i] = divisor;
 }
 
-// Aims the divisors at a new first candidate.
-KERNEL(GROUP_SIZE) aimSieve(GLOBAL Divisor* divisors, uint count, u64 firstUpper, uint firstLow) {
+// Aims each member's divisors at its first candidate.
+KERNEL(GROUP_SIZE)
+aimSieve(GLOBAL Divisor* divisors, uint count, uint members, u64 lowerVariations, u64 upperVariations, u64 leastUpper,
+         uint leastLow, uint exponent) {
   awaitEarlierKernels();
   const uint i = groupIndex() * GROUP_SIZE + threadIndex();
-  if (i >= count) return;
+  if (i >= members * count) return;
+  const uint offset = K_OFFSET(variationOf(i / count, lowerVariations, upperVariations));
+  const Wide q = stepped(wide(leastUpper, leastLow), 2 * offset, exponent);
   const uint value = divisors[i].value;
-  const uint first = (uint)(((firstUpper % value) << 32 | firstLow) % value);
+  const uint first = (uint)(((q.upper % value) << 32 | q.low) % value);
   const uint hit = (uint)(product(value - first, divisors[i].inverse) % value);
   divisors[i].lastHit = ~(~hit % value);
 }
@@ -77,10 +92,10 @@ DEVICE void copyPatterns(LOCAL uint* words, uint wordCount, uint fromWord, GLOBA
 // Divisors below `frequentEnd` hit a segment many times, and those from `rareStart` on at most once.
 DEVICE void strikePrimes(LOCAL uint* words, uint bitCount, uint from, GLOBAL const Divisor* divisors, uint frequentEnd,
                          uint rareStart, uint end) {
-  for (uint i = PATTERNS + threadIndex() / TEAM; i < frequentEnd; i += GROUP_SIZE / TEAM) {
+  for (uint i = PATTERNS + threadIndex() / STRIKERS; i < frequentEnd; i += GROUP_SIZE / STRIKERS) {
     rejoinWave();
     const Divisor prime = divisors[i];
-    const uint bit = distanceToHit(prime, from) + threadIndex() % TEAM * prime.value;
+    const uint bit = distanceToHit(prime, from) + threadIndex() % STRIKERS * prime.value;
     const uint mask = 1u << bit % 32;  // 32 hits further on it is the same bit of another word
     for (uint at = bit / 32; at < (bitCount + 31) / 32; at += prime.value) atomic_or(&words[at], mask);
   }

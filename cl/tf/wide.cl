@@ -9,6 +9,10 @@ DEVICE Wide wide(u64 upper, uint low) {
   return result;
 }
 
+DEVICE Wide widePowerOfTwo(uint exponent) {
+  return exponent < 32 ? wide(0, 1u << exponent) : wide((u64)1 << (exponent - 32), 0);
+}
+
 // base + count * step
 DEVICE Wide stepped(Wide base, uint count, u64 step) {
   const u64 low = multiplyAdd(count, (uint)step, base.low);

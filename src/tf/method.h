@@ -16,14 +16,12 @@ struct PowerChain {
   u32 start = 0;
   u32 steps = 0;
   u32 doublings = 0;
-
-  u64 startUpper() const { return start < 32 ? 0 : u64{1} << (start - 32); }
-  u32 startLow() const { return start < 32 ? 1U << start : 0; }
 };
 
 struct TfMethod {
   static constexpr u32 maxHits = 1024;  // between two collections
   static constexpr u32 batch = 4;       // loads that a sieving thread makes at once
+  static constexpr u32 bundle = 8;      // the most stretches in one launch
   static constexpr u32 counters = 4;    // that hand out a segment's words
 
   Arithmetic arithmetic = Arithmetic::integer;
@@ -32,6 +30,7 @@ struct TfMethod {
   u32 sieveLimit = 0;  // at most 2^24
   u32 maxRegisters = 0;
   bool unrolled = false;  // the kernel is built for one exponent, and somewhat faster
+  bool byFours = false;   // a general kernel below 2^77 branches once in four squarings, and is longer to compile
 
   static TfMethod on(const Capabilities& device, Arithmetic arithmetic);
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 
 #include "base/stopwatch.h"
 #include "tf/method.h"
@@ -17,8 +18,11 @@ class Searcher {
   // Optional: the slow part of a first search. Several searchers of one device may do this at once.
   void compile(const Level& level);
 
-  // Queues the search of a stretch for the candidates whose TfMethod::power is `target`: its factors, by default.
-  void search(const Level& level, Stretch stretch, const mpz_class& target = 1);
+  // Queues the search of stretches for the candidates whose TfMethod::power is `target`: its factors, by default.
+  void search(const Level& level, std::span<const Stretch> stretches, const mpz_class& target = 1);
+  void search(const Level& level, Stretch stretch, const mpz_class& target = 1) {
+    search(level, {&stretch, 1}, target);
+  }
 
   // Waits, and returns the k found since the last call, in rising order. Empty if there were too many to be true.
   std::optional<std::vector<u64>> collect();
@@ -34,7 +38,8 @@ class Searcher {
  private:
   void prepare(const Level& level);
   u64 longestLaunch() const;
-  void launch(const Level& level, Stretch stretch, u32 segmentWords, const mpz_class& target);
+  u32 segmentWordsFor(u64 count, u64 members) const;
+  void launch(const Level& level, std::span<const Stretch> bundle, u32 segmentWords, const mpz_class& target);
 
   Device& device_;
   TfMethod method_;

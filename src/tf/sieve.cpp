@@ -23,7 +23,7 @@ constexpr std::array<std::array<u32, 4>, Sieve::patterns> patternPrimes = {{{5, 
                                                                             {107, 109}}};
 constexpr u32 lastPatternPrime = 109;
 
-// A team of 32 threads is worth a prime that hits a segment this often.
+// 32 threads are worth a prime that hits a segment this often.
 constexpr u32 frequentHits = 64;
 
 Sieve::Divisor makeDivisor(u32 value) { return {value, static_cast<u32>((u64{1} << 32) / value)}; }

@@ -66,12 +66,14 @@ bool TrialFactoring::searchLevel(const FactorRange::Place& place, u64 until) {
   const Level& level = place.level;
   Searcher& searcher = searcherAt(place);
   if (!searcher.hasPassed() && !searcher.findsPlantedFactors(level, done_)) return false;
+  std::vector<Stretch> stretches;
   while (done_ < until) {
     const u64 step = done_ - place.begin;
     const u64 steps = std::min(until - done_, level.stepsPerClass() - step % level.stepsPerClass());
-    searcher.search(level, level.stretch(step, steps));
+    stretches.push_back(level.stretch(step, steps));
     done_ += steps;
   }
+  searcher.search(level, stretches);
   const std::optional<std::vector<u64>> found = searcher.collect();
   if (!found) return false;
   for (const u64 k : *found) {

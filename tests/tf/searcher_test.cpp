@@ -13,7 +13,7 @@ namespace {
 // With segments so small that a short stretch has several, and primes of every kind.
 struct SmallSearcher {
   explicit SmallSearcher(Arithmetic arithmetic, bool unrolled = false)
-      : method{arithmetic, 64, 320, 1 << 16, 0, unrolled}, searcher(*device, method) {}
+      : method{arithmetic, 64, 320, 1 << 16, 0, unrolled, true}, searcher(*device, method) {}
 
   // Goes from k by `stride` to a prime candidate whose power can be a target.
   u64 nextPlant(const Level& level, u64 k, i64 stride) const {
@@ -58,11 +58,25 @@ void expectEdgesFound(Arithmetic arithmetic, std::initializer_list<u32> levels, 
 
 TEST(Searcher, FindsFactorsAtTheEdgesOnIntegers) { expectEdgesFound(Arithmetic::integer, {60, 64, 65, 87, 88, 95}); }
 
-TEST(Searcher, FindsFactorsAtTheEdgesWithFp64) { expectEdgesFound(Arithmetic::mixed, {61, 64, 65, 68, 69, 82, 94}); }
+TEST(Searcher, FindsFactorsAtTheEdgesWithFp64) {
+  expectEdgesFound(Arithmetic::mixed, {61, 64, 65, 71, 77, 78, 82, 94});
+}
+
+// Between them these exponents have every pattern of four bits, and every number of squarings left over.
+TEST(Searcher, FindsFactorsOfAnyExponentFourSquaringsAtATime) {
+  SmallSearcher small(Arithmetic::mixed);
+  for (mpz_class exponent = 100'003; exponent < largestExponent;) {
+    const Level level(low32(exponent), 61 + low32(exponent) % 17);
+    const u64 k = small.nextPlant(level, level.stretch(0, 1).first, level.modulus());
+    EXPECT_TRUE(small.finds(level, {k, 1}, k)) << exponent;
+    exponent = exponent * 5 / 4;
+    mpz_nextprime(exponent.get_mpz_t(), exponent.get_mpz_t());
+  }
+}
 
 TEST(Searcher, FindsFactorsAtTheEdgesWhenUnrolled) {
   expectEdgesFound(Arithmetic::integer, {87}, true);
-  expectEdgesFound(Arithmetic::mixed, {69}, true);
+  expectEdgesFound(Arithmetic::mixed, {77}, true);
 }
 
 // A launch of this card takes as long as its groups would on a card that needs 20 ms for each.
@@ -70,7 +84,7 @@ TEST(Searcher, KeepsEveryLaunchFarBelowADisplaysWatchdogOnASlowCard) {
   struct SlowCard : WrappedDevice {
     u32 mostGroups = 0;
     void enqueue(Kernel& /*kernel*/, u32 groups, std::span<const Argument> arguments) override {
-      if (arguments.size() < 10) return;  // the sieve's small kernels
+      if (arguments.size() < 20) return;  // the sieve's small kernels
       mostGroups = std::max(mostGroups, groups);
       std::this_thread::sleep_for(groups * std::chrono::milliseconds(20));
     }
@@ -85,6 +99,38 @@ TEST(Searcher, KeepsEveryLaunchFarBelowADisplaysWatchdogOnASlowCard) {
   }
   EXPECT_GE(card.mostGroups, 2);
   EXPECT_LE(card.mostGroups, 6);
+}
+
+// The members differ in length, and the longer ones need a segment more.
+TEST(Searcher, FindsAFactorAtTheEndOfEachMemberOfABundleAndNotBeyond) {
+  struct WideCard : WrappedDevice {
+    u32 launches = 0;
+    void enqueue(Kernel& kernel, u32 groups, std::span<const Argument> arguments) override {
+      ++launches;
+      WrappedDevice::enqueue(kernel, groups, arguments);
+    }
+  } card;
+  card.claimed().computeUnits = 100;
+  const SmallSearcher small(Arithmetic::integer);
+  Searcher searcher(card, small.method);
+  const Level level(largestExponent, 80);
+  const u64 count = small.method.segmentBits() + 1;
+  for (u32 member = 0; member < TfMethod::bundle; ++member) {
+    const u64 start = level.stretch(member * level.stepsPerClass(), 1).first;
+    const u64 k = small.nextPlant(level, start + count * level.modulus(), level.modulus());
+    for (const bool reaches : {true, false}) {
+      std::vector<Stretch> bundle;
+      for (u32 i = 0; i < TfMethod::bundle; ++i) {
+        const u64 first =
+            level.stretch(i * level.stepsPerClass(), 1).first + (k - start) - (count - 1) * level.modulus();
+        bundle.push_back({first, (i == member) == reaches ? count : count - 1});
+      }
+      card.launches = 0;
+      searcher.search(level, bundle, small.method.power(level, level.candidate(k)));
+      EXPECT_EQ(searcher.collect().value(), reaches ? std::vector{k} : std::vector<u64>()) << member;
+      EXPECT_LE(card.launches, 3);
+    }
+  }
 }
 
 TEST(Searcher, FindsAFactorInALaterLaunch) {
