@@ -32,11 +32,12 @@ u64 CheckSchedule::next(u64 done, u64 total) const {
 }
 
 bool CheckSchedule::overdue(double secondsSinceCheck) const {
-  return secondsSinceCheck > 4 * secondsBetweenChecks(checkSeconds_);
+  return secondsSinceCheck > firstSeconds_.value_or(4 * secondsBetweenChecks(checkSeconds_));
 }
 
 void CheckSchedule::passed(u64 total, double secondsPerStep, double checkSeconds) {
   checkSeconds_ = checkSeconds;
+  firstSeconds_.reset();
   const u64 steady = steadyCheckStride(total, secondsPerStep, checkSeconds);
   // Any closer, and a tiny job would spend its time waiting for the disk.
   stride_ = std::min(10 * stride_, isShortJob(total, secondsPerStep) ? std::max(steady, firstStride_) : steady);

@@ -14,11 +14,12 @@ constexpr u64 nextMultiple(u64 after, u64 stride) { return (after / stride + 1) 
 class CheckSchedule {
  public:
   // With a stride of 0 only the end and overdue() call for a check.
-  explicit CheckSchedule(u64 firstStride) : firstStride_(firstStride), stride_(firstStride) {}
+  explicit CheckSchedule(u64 firstStride, std::optional<double> firstSeconds = std::nullopt)
+      : firstStride_(firstStride), stride_(firstStride), firstSeconds_(firstSeconds) {}
 
   u64 next(u64 done, u64 total) const;
 
-  // For phases whose steps turn out slower than they were.
+  // For phases whose steps turn out slower than they were, and for the first check once its seconds are up.
   bool overdue(double secondsSinceCheck) const;
 
   void passed(u64 total, double secondsPerStep, double checkSeconds);
@@ -27,6 +28,7 @@ class CheckSchedule {
  private:
   u64 firstStride_;
   u64 stride_;
+  std::optional<double> firstSeconds_;  // until the first check
   double checkSeconds_ = 0;
 };
 

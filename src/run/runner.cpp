@@ -31,7 +31,7 @@ class Runner::PhaseRun {
         options_(runner.options_),
         phase_(phase),
         lines_(log, phase),
-        schedule_(phase.firstCheck) {}
+        schedule_(phase.firstCheck, phase.firstCheckSeconds) {}
 
   PhaseEnd run() {
     resume();

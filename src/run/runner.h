@@ -55,6 +55,8 @@ struct Phase {
   // False if the last state is not worth a checkpoint, because it is quick to reach again and nothing builds on it.
   bool savesEnd = true;
 
+  std::optional<double> firstCheckSeconds;  // the first check comes no later than this
+
   u64 firstSlice = 1;  // steps that are known to take well under a second
 
   // After each checkpoint, on the disk's thread. An Error is only logged.

@@ -60,6 +60,7 @@ Outcome runTf(const Context& context, const Task& task) {
           },
       .firstCheck = 0,
       .savesEnd = false,
+      .firstCheckSeconds = 5,  // AutoPrimeNet learns the speed from a checkpoint, and fetches work by it
       .firstSlice = context.searchers->briefSteps(*context.device, range.at(0).level),
       .afterSave =
           [&](const Snapshot& state) {

@@ -298,6 +298,15 @@ TEST_F(RunnerTest, AnAuditCatchesAnErrorWhereverItFalls) {
   }
 }
 
+TEST(CheckSchedule, OnlyTheFirstCheckGoesByItsOwnSeconds) {
+  CheckSchedule schedule(0, 5);
+  EXPECT_FALSE(schedule.overdue(4));
+  EXPECT_TRUE(schedule.overdue(6));
+  schedule.passed(1000, 1, 0.01);
+  EXPECT_FALSE(schedule.overdue(60));
+  EXPECT_TRUE(schedule.overdue(200));
+}
+
 TEST(CheckSchedule, StartsEarlyAndSettlesBelowAThirdOfAPercent) {
   constexpr u64 total = 136'279'841;
   constexpr double secondsPerStep = 120e-6;
