@@ -59,7 +59,7 @@ std::vector<CardSlot> chosenCards(const Options& options) {
   for (const u32 index : chooseDevices(options.devices, devices)) {
     const Capabilities device =
         index < devices.size() ? devices[index] : findDevice({.index = index}).routes.front().capabilities;
-    const auto open = [&options, index](Log& log, const Stop& stop, const WhileAlone& alone) {
+    const auto open = [&options, index](Log& log, const Stop& stop, const RunAlone& alone) {
       const std::shared_ptr<Card> card = openCard(options, index, log, stop, alone);
       return Session{card, &card->device(), std::bind_front(&Card::limitMemory, card.get())};
     };
@@ -68,7 +68,7 @@ std::vector<CardSlot> chosenCards(const Options& options) {
   return cards;
 }
 
-std::shared_ptr<Card> openCard(const Options& options, u32 index, Log& log, const Stop& stop, const WhileAlone& alone) {
+std::shared_ptr<Card> openCard(const Options& options, u32 index, Log& log, const Stop& stop, const RunAlone& alone) {
   const auto cached = [cache = userCacheFolder()](const char* name) {
     return cache.empty() ? cache : cache / "nightjar" / name;  // no cache for a user without a home
   };

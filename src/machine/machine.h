@@ -9,6 +9,7 @@
 #include "base/background.h"
 #include "base/log.h"
 #include "base/paths.h"
+#include "base/run_alone.h"
 #include "base/stop.h"
 #include "engine/engine_source.h"
 #include "work/options.h"
@@ -22,14 +23,11 @@ struct Session {
   std::function<void(u64 bytes)> limitMemory = [](u64) {};  // 0 lifts the limit
 };
 
-// Runs a timing while no other worker uses the card.
-using WhileAlone = std::function<void(const std::function<void()>& timing)>;
-
 struct CardSlot {
   u32 index = 0;  // as -device counts
   std::string name;
   bool gpu = false;
-  std::function<Session(Log& log, const Stop& stop, const WhileAlone& alone)> open;
+  std::function<Session(Log& log, const Stop& stop, const RunAlone& alone)> open;
 };
 
 // A log with a file for each of PRPLL's workers, since AutoPrimeNet watches each of them for signs of life.

@@ -53,15 +53,19 @@ Worker::Open::Open(Worker& worker, Session opened)
               .device = session.device,
               .proofFolder = worker.setting_.queue.proofFolder(),
               .certStartFile = std::bind_front(&WorkQueue::certStartFile, &worker.setting_.queue),
-              .knownFactorsNow = std::bind_front(&WorkQueue::knownFactorsNow, &worker.setting_.queue)} {}
+              .knownFactorsNow = std::bind_front(&WorkQueue::knownFactorsNow, &worker.setting_.queue),
+              .searchers = std::make_shared<SearcherPool>(worker.alone())} {}
+
+RunAlone Worker::alone() {
+  return [this](const std::function<void()>& timing) { pass_.alone(timing); };
+}
 
 Session& Worker::session(bool announce) {
   if (!open_) {
     log_.muted = !announce && !setting_.machine.options.verbose;
     const auto unmute = [this](void*) { log_.muted = false; };
     const std::unique_ptr<void, decltype(unmute)> atEnd(this, unmute);
-    const auto alone = [this](const std::function<void()>& timing) { pass_.alone(timing); };
-    open_ = std::make_unique<Open>(*this, setting_.card.open(log_, setting_.stop, alone));
+    open_ = std::make_unique<Open>(*this, setting_.card.open(log_, setting_.stop, alone()));
   }
   return open_->session;
 }

@@ -66,6 +66,7 @@ class Worker {
     Context context;
   };
 
+  RunAlone alone();
   void pauseForTiming();
   void noteProgress(const Phase& phase, const Pace& pace, u32 errors);
 

@@ -17,13 +17,16 @@ double secondsPerStep(Searcher& searcher, const Level& level) {
 }
 
 // No driver says how fast its FP64 is, so both are timed, on a level that is long enough to fill any device.
-std::unique_ptr<Searcher> fasterOf(std::unique_ptr<Searcher> a, std::unique_ptr<Searcher> b, const Level& level) {
+std::unique_ptr<Searcher> fasterOf(std::unique_ptr<Searcher> a, std::unique_ptr<Searcher> b, const Level& level,
+                                   const RunAlone& alone) {
   constexpr u32 longFromBits = 72;
   const Level sample(level.bits() < longFromBits ? 1'000'003 : level.exponent(), level.bits());
   auto compiled = std::async(std::launch::async, [&] { b->compile(sample); });
   a->compile(sample);
   compiled.get();
-  return secondsPerStep(*b, sample) < secondsPerStep(*a, sample) ? std::move(b) : std::move(a);
+  bool bIsFaster = false;
+  alone([&] { bIsFaster = secondsPerStep(*b, sample) < secondsPerStep(*a, sample); });
+  return bIsFaster ? std::move(b) : std::move(a);
 }
 
 }  // namespace
@@ -59,7 +62,7 @@ Searcher& SearcherPool::general(Device& device, const Level& level) {
   std::unique_ptr<Searcher>& kept = general_[integer.source(level).prelude + (both ? mixed.source(level).prelude : "")];
   if (kept) return *kept;
   auto made = std::make_unique<Searcher>(device, integer);
-  kept = both ? fasterOf(std::move(made), std::make_unique<Searcher>(device, mixed), level) : std::move(made);
+  kept = both ? fasterOf(std::move(made), std::make_unique<Searcher>(device, mixed), level, alone_) : std::move(made);
   return *kept;
 }
 

@@ -6,12 +6,15 @@
 
 #include <map>
 
+#include "base/run_alone.h"
 #include "tf/searcher.h"
 
 namespace nightjar {
 
 class SearcherPool {
  public:
+  explicit SearcherPool(RunAlone alone = [](const auto& timing) { timing(); }) : alone_(std::move(alone)) {}
+
   // For a level with that many steps to go. It may be another one later on, when the speed is known. It stays valid
   // until the next call. Every call must name the same device, which outlives the pool.
   Searcher& pick(Device& device, const Level& level, u64 stepsLeft);
@@ -20,11 +23,12 @@ class SearcherPool {
   u64 briefSteps(Device& device, const Level& level);
 
   // After a fault.
-  void clear() { *this = {}; }
+  void clear() { *this = SearcherPool(alone_); }
 
  private:
   Searcher& general(Device& device, const Level& level);
 
+  RunAlone alone_;
   std::map<std::string, std::unique_ptr<Searcher>> general_;  // by the preludes of the kernels that were compared
   std::unique_ptr<Searcher> unrolled_;
   std::pair<u32, u32> unrolledFor_;  // exponent and bits

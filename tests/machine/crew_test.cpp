@@ -29,7 +29,7 @@ class CrewTest : public testing::Test {
  protected:
   // `onProducts` is called on the worker's thread, with the count of its session.
   static CardSlot card(u32 index, const std::function<void(u64)>& onProducts = {}) {
-    return {index, "stand-in", false, [onProducts](Log&, const Stop&, const WhileAlone&) {
+    return {index, "stand-in", false, [onProducts](Log&, const Stop&, const RunAlone&) {
               const auto engines = std::make_shared<SlowEngines>();
               engines->faults.onProducts = onProducts;
               return Session{engines};
@@ -95,7 +95,7 @@ TEST_F(CrewTest, ALineThatFailsEverywhereCostsOnlyOneCard) {
       return GmpEngineSource::create(exponent, needs, caution);
     }
   };
-  const auto open = [](Log&, const Stop&, const WhileAlone&) { return Session{std::make_shared<Poisoned>()}; };
+  const auto open = [](Log&, const Stop&, const RunAlone&) { return Session{std::make_shared<Poisoned>()}; };
   assign({1009, 1013, 1019, 1021});
   EXPECT_EQ(work({{0, "a", false, open}, {1, "b", false, open}}), Status::hardware);
   EXPECT_EQ(folder.text("worktodo.txt"), "Test=1009\n");
@@ -103,7 +103,7 @@ TEST_F(CrewTest, ALineThatFailsEverywhereCostsOnlyOneCard) {
 
 TEST_F(CrewTest, ACardThatCannotBeOpenedIsDroppedUnlessItIsTheLast) {
   const CardSlot broken{
-      .open = [](Log&, const Stop&, const WhileAlone&) -> Session { throw Error(Status::noDevice, "gone"); }};
+      .open = [](Log&, const Stop&, const RunAlone&) -> Session { throw Error(Status::noDevice, "gone"); }};
   assign({1009});
   expectError(Status::noDevice, "gone", [&] { work({broken}); });
   EXPECT_EQ(work({broken, card(1)}), Status::noDevice);

@@ -30,7 +30,7 @@ class MortalDevice : public ForwardingDevice {
 };
 
 CardSlot mortalCard(u32 index, const fs::path& cache, std::atomic<i64>& launchesLeft) {
-  const auto open = [=, &launchesLeft](Log& log, const Stop& stop, const WhileAlone& alone) {
+  const auto open = [=, &launchesLeft](Log& log, const Stop& stop, const RunAlone& alone) {
     const u32 last = static_cast<u32>(listDevices().size()) - 1;
     Route route = findDevice({.index = std::min(index, last), .cacheDirectory = cache}).routes.front();
     route.open = [real = route.open, &launchesLeft] { return std::make_unique<MortalDevice>(real(), launchesLeft); };

@@ -32,7 +32,7 @@ inline Status workOnCards(const Options& options, std::vector<CardSlot> cards, c
 
 // For one worker.
 inline CardSlot cardOf(EngineSource& engines, Device* device = nullptr) {
-  return {.open = [&engines, device](Log&, const Stop&, const WhileAlone&) {
+  return {.open = [&engines, device](Log&, const Stop&, const RunAlone&) {
     return Session{{std::shared_ptr<void>(), &engines}, device};
   }};
 }

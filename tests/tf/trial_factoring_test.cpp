@@ -55,7 +55,11 @@ class TrialFactoringTest : public testing::Test {
   }
 
   UnreliableDevice device;
-  SearcherPool searchers;
+  int timingsAlone = 0;
+  SearcherPool searchers{[this](const auto& timing) {
+    timing();
+    ++timingsAlone;
+  }};
 };
 
 TEST_F(TrialFactoringTest, WholeRangesEqualABruteForce) {
@@ -74,6 +78,7 @@ TEST_F(TrialFactoringTest, WholeRangesEqualABruteForce) {
 TEST_F(TrialFactoringTest, ALongLevelGetsAKernelOfItsOwn) {
   EXPECT_EQ(factorsAfter(job({136279841, 76, 77}), 1), Factors());
   EXPECT_EQ(device.unrolledBuilds, 1);
+  EXPECT_EQ(timingsAlone, 1) << "a neighbour must not decide between the two arithmetics";
 }
 
 TEST_F(TrialFactoringTest, SplitsACompositeFactor) {

@@ -1,14 +1,12 @@
 // Engines on one back end of a card: tunes if the job repays it, and goes down the ladder until a rung passes its test.
 #pragma once
 
+#include "base/run_alone.h"
 #include "ibdwt/tune/tuner.h"
 
 namespace nightjar {
 
 struct BatchOffer;
-
-// Runs `timing` while nothing else of this process uses the card.
-using RunAlone = std::function<void(const std::function<void()>& timing)>;
 
 class GpuEngineSource : public EngineSource {
  public:
