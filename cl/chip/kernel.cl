@@ -28,12 +28,15 @@ interpret(const GLOBAL Instruction* RESTRICT program, uint length, GLOBAL Elem* 
     inverseTransform(v, group);
 
     const Seat seat = seats[opaque(threadIndex())];
-    const Position first = firstPosition(positions + opaque(0), 0);
+    Position first = firstPosition(positions + opaque(0), 0);
     Run runs[INNER_RADIX];
-    carryRuns(v, runs, group, seat, first, &steps, &roundoff);
+    carryRuns(v, runs, group, seat, &first, &steps, length >> 31, &roundoff);
     const uint flags = program[opaque(at)].flags;
-    if (takesPart(INNER) && flags & (FROM_WORDS | TO_WORDS))
-      moveWords(runs, words + ((size_t)groupIndex() * GROUP_POINTS + seat.point), flags, first, &steps);
+    if (takesPart(INNER) && flags & (FROM_WORDS | TO_WORDS)) {
+      Position again = first;
+      again.fraction |= flags >> 31;
+      moveWords(runs, words + ((size_t)groupIndex() * GROUP_POINTS + seats[opaque(threadIndex())].point), flags, again, &steps);
+    }
 
     forwardTransform(v, runs, group, first, &steps);
     if (takesPart(OUTER)) storeResult(v, spectra, program[opaque(at)]);

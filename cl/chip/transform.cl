@@ -59,17 +59,25 @@ DEVICE LOCAL i64* carryAt(Group group, uint place, int d) {
   return (LOCAL i64*)group.shared + (place + d * INNER.stride) * (SLICES == 4 ? 2 : SLICES);
 }
 
-DEVICE void carryRuns(Elem* v, Run* runs, Group group, Seat seat, Position first, const Steps* steps, int* roundoff) {
+// `nought` is 0, which the compiler cannot know. It makes each two runs wait for those before them, and the units be
+// worked out anew after the barrier: left free, the compiler starts and keeps so many that it runs out of registers.
+DEVICE void carryRuns(Elem* v, Run* runs, Group group, Seat seat, Position* first, const Steps* steps, uint nought,
+                      int* roundoff) {
   if (takesPart(INNER)) {
     EACH(d, INNER_RADIX) {
-      *carryAt(group, placeAt(group, STAGES - 1), d) = carryAlongRun(v, runs, d, first, steps, 1, roundoff);
+      const i64 carry = carryAlongRun(v, runs, d, *first, steps, 1, roundoff);
+      *carryAt(group, placeAt(group, STAGES - 1), d) = carry;
+      if (d % 2) first->fraction = maskAndSet((uint)carry, nought, first->fraction);
     }
   }
   forget(v, 0);
   syncGroup();
-  first.fraction = opaque(first.fraction);
-  if (takesPart(INNER))
-    EACH(d, INNER_RADIX) absorb(runs, d, *carryAt(group, d ? seat.senders : seat.firstSender, d), first, steps);
+  if (!takesPart(INNER)) return;
+  EACH(d, INNER_RADIX) {
+    const i64 carry = *carryAt(group, d ? seat.senders : seat.firstSender, d);
+    if (d % 4 == 0) first->fraction = maskAndSet((uint)carry, nought, first->fraction);
+    absorb(runs, d, carry, *first, steps);
+  }
 }
 
 DEVICE void forwardTransform(Elem* v, const Run* runs, Group group, Position first, const Steps* steps) {
