@@ -57,7 +57,7 @@ target_link_libraries(card_kernels PRIVATE ibdwt_tune)
 # global memory by design. Oclgrind cannot run what LLVM makes of `restrict`.
 find_program(OCLGRIND oclgrind REQUIRED)
 add_executable(simulated_kernels oclgrind/simulated_kernels.cpp)
-target_link_libraries(simulated_kernels PRIVATE ibdwt_gpu)
+target_link_libraries(simulated_kernels PRIVATE ibdwt_chip)
 foreach(path_and_race "conforming;data race" "fused;race at local")
   list(POP_FRONT path_and_race path race)
   add_test(NAME Oclgrind.${path} COMMAND ${OCLGRIND} --data-races --uniform-writes --max-errors 1000000 --build-options

@@ -35,7 +35,8 @@ interpret(const GLOBAL Instruction* RESTRICT program, uint length, GLOBAL Elem* 
     if (takesPart(INNER) && flags & (FROM_WORDS | TO_WORDS)) {
       Position again = first;
       again.fraction |= flags >> 31;
-      moveWords(runs, words + ((size_t)groupIndex() * GROUP_POINTS + seats[opaque(threadIndex())].point), flags, again, &steps);
+      moveWords(runs, words + ((size_t)groupIndex() * GROUP_POINTS + seats[opaque(threadIndex())].point), flags, again,
+                &steps);
     }
 
     forwardTransform(v, runs, group, first, &steps);

@@ -1,7 +1,9 @@
-// Runs every kernel of two small plans once, for Oclgrind to watch. The argument is "fused" or "conforming".
+// Runs every kernel of two small plans once, for Oclgrind to watch. The argument is "fused" or "conforming", which also
+// runs an on-chip batch.
 #include <fmt/core.h>
 
 #include "engine/known_answer.h"
+#include "ibdwt/chip/chip_engine.h"
 #include "ibdwt/gpu/gpu_engine.h"
 #include "ibdwt/plan/capacity.h"
 
@@ -20,6 +22,10 @@ int main(int argc, char** argv) try {
     engine.untransform(Reg{0}, Spectrum{1});
     engine.read(Reg{0});
   }
+  if (fused) return 0;
+  const ChipPlan plan{{.sequences = 1, .outer = 2, .mid = 3, .inner = 4}, 2};
+  ChipEngine batch(*device, {.plan = plan, .seconds = 1e-4}, 17 * plan.words() + 1, {.lanes = 3});
+  if (!checkKnownAnswer(batch).passed()) throw std::runtime_error(toText(plan));
   return 0;
 } catch (const std::exception& error) {
   fmt::print("failed: {}\n", error.what());

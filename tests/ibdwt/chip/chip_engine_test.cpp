@@ -39,5 +39,43 @@ TEST_P(EveryChipPlan, AgreesWithGmpAtTheLowestAndHighestBitsPerWord) {
 
 INSTANTIATE_TEST_SUITE_P(ChipEngine, EveryChipPlan, testing::ValuesIn(testPlans));
 
+// The first plan's kernel serves these too.
+class ChipEngineOfOnePlan : public testing::Test {
+ protected:
+  std::unique_ptr<Device> device = openDevice({});
+  ChipChoice choice{.plan = testPlans[0], .seconds = 1e-4};
+};
+
+TEST_F(ChipEngineOfOnePlan, ReportsTheRoundoffOfAnyOneLaneAndThenForgetsIt) {
+  const u32 exponent = 25 * choice.plan.words() + 1;
+  ChipEngine engine(*device, choice, exponent, {.lanes = 7});
+  const Reg x{0};
+  for (u32 lane = 0; lane < engine.lanes(); ++lane) {
+    std::vector<mpz_class> values(engine.lanes(), 5);
+    values[lane] = gmp_randclass(gmp_randinit_default).get_z_bits(exponent);
+    engine.write(x, values);
+    EXPECT_TRUE(engine.health().sound());
+    engine.run(std::vector<Product>(2, {x, x, x}));
+    EXPECT_FALSE(engine.health().sound()) << lane;
+  }
+}
+
+TEST_F(ChipEngineOfOnePlan, TheMostLanesFitAndAGroupMoreDoesNot) {
+  device->limitMemory(mebibyte);
+  const u32 registers = 30;
+  const auto most = static_cast<u32>(ChipEngine::mostLanes(*device, choice.plan, registers));
+  const auto create = [&](u32 lanes) { return ChipEngine(*device, choice, 2003, {registers, lanes}).lanes(); };
+  EXPECT_EQ(create(most), most);
+  EXPECT_THROW(create(most + choice.plan.residues), Error);
+}
+
+TEST_F(ChipEngineOfOnePlan, AProgramMayBeCutIntoLaunchesAnywhere) {
+  for (const double seconds : {1.0, 0.004}) {
+    choice.seconds = seconds;
+    ChipEngine engine(*device, choice, 2003, {.registers = 4, .lanes = 2});
+    expectSameAsGmp(engine, 4);
+  }
+}
+
 }  // namespace
 }  // namespace nightjar
