@@ -68,6 +68,7 @@ DEVICE void carryRuns(Elem* v, Run* runs, Group group, Seat seat, Position* firs
       const i64 carry = carryAlongRun(v, runs, d, *first, steps, 1, roundoff);
       *carryAt(group, placeAt(group, STAGES - 1), d) = carry;
       if (d % 2) first->fraction = maskAndSet((uint)carry, nought, first->fraction);
+      *roundoff = opaque(*roundoff);  // or AMD's compiler keeps all that goes into it until the product's end
     }
   }
   forget(v, 0);
