@@ -166,12 +166,6 @@ Options readOptions(const std::vector<std::string>& arguments) {
   return reader.request().settle();
 }
 
-Options parseConfig(std::string_view text) {
-  OptionReader reader;
-  reader.readConfig(text, "config.txt");
-  return reader.request().settle();
-}
-
 std::string helpText() {
   std::string text =
       "Usage: nightjar [flags]\n\n"

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "work/options.h"
@@ -11,9 +10,6 @@ namespace nightjar {
 
 // `arguments` is the command line without the program's name. Throws an Error with Status::usage.
 Options readOptions(const std::vector<std::string>& arguments);
-
-// The options of one config.txt alone.
-Options parseConfig(std::string_view text);
 
 std::string helpText();
 

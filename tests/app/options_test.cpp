@@ -171,13 +171,13 @@ TEST_F(OptionsTest, AConfigFileAsPeopleSaveIt) {
   EXPECT_EQ(options.devices.indices, std::vector{1U});
 }
 
-TEST(Config, QuotesAreReadAsAShellWouldAndNeverReachAName) {
+TEST_F(OptionsTest, QuotesAreReadAsAShellWouldAndNeverReachAName) {
   for (const char* text : {"-user 'zoe b' -cpu 'x'", R"(--user="zoe b" -cpu="x")", "-user='zoe b' -cpu x # 'a"}) {
-    const Options options = parseConfig(text);
+    const Options options = optionsFromConfig(folder.path(), text);
     EXPECT_EQ(options.user, "zoe b") << text;
     EXPECT_EQ(options.computer, "x") << text;
   }
-  EXPECT_EQ(parseConfig(R"(-cpu "zoe's")").computer, "zoe's");
+  EXPECT_EQ(optionsFromConfig(folder.path(), R"(-cpu "zoe's")").computer, "zoe's");
 }
 
 TEST_F(OptionsTest, ABadConfigFileIsExplainedAndDoesNotHideTheHelp) {
