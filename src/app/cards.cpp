@@ -59,16 +59,19 @@ std::vector<CardSlot> chosenCards(const Options& options) {
   for (const u32 index : chooseDevices(options.devices, devices)) {
     const Capabilities device =
         index < devices.size() ? devices[index] : findDevice({.index = index}).routes.front().capabilities;
-    const auto open = [&options, index](Log& log, const Stop& stop, const RunAlone& alone) {
-      const std::shared_ptr<Card> card = openCard(options, index, log, stop, alone);
-      return Session{card, &card->device(), std::bind_front(&Card::limitMemory, card.get())};
+    const auto open = [&options, index, pools = std::make_shared<LaunchPools>()](Log& log, const Stop& stop,
+                                                                                 const RunAlone& alone) {
+      const std::shared_ptr<Card> card = openCard(options, index, log, stop, alone, pools);
+      return Session{card, &card->device(), std::bind_front(&Card::limitMemory, card.get()),
+                     std::bind_front(&Card::share, card.get())};
     };
     cards.push_back({index, device.name, device.gpu, open});
   }
   return cards;
 }
 
-std::shared_ptr<Card> openCard(const Options& options, u32 index, Log& log, const Stop& stop, const RunAlone& alone) {
+std::shared_ptr<Card> openCard(const Options& options, u32 index, Log& log, const Stop& stop, const RunAlone& alone,
+                               std::shared_ptr<LaunchPools> pools) {
   const auto cached = [cache = userCacheFolder()](const char* name) {
     return cache.empty() ? cache : cache / "nightjar" / name;  // no cache for a user without a home
   };
@@ -85,7 +88,8 @@ std::shared_ptr<Card> openCard(const Options& options, u32 index, Log& log, cons
                   .named = !choice.indices.empty() || !choice.pciAddresses.empty() || !choice.uniqueIds.empty(),
                   .afresh = options.command == Options::Command::tune || options.command == Options::Command::selfTest,
                   .verbose = options.verbose,
-                  .alone = alone},
+                  .alone = alone,
+                  .pools = std::move(pools)},
       log, stop);
 }
 

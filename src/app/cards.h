@@ -12,7 +12,8 @@ std::vector<u32> chooseDevices(const DeviceChoice& choice, const std::vector<Cap
 // `options` must outlive them.
 std::vector<CardSlot> chosenCards(const Options& options);
 
-std::shared_ptr<Card> openCard(const Options& options, u32 index, Log& log, const Stop& stop, const RunAlone& alone);
+std::shared_ptr<Card> openCard(const Options& options, u32 index, Log& log, const Stop& stop, const RunAlone& alone,
+                               std::shared_ptr<LaunchPools> pools = std::make_shared<LaunchPools>());
 
 // For -h.
 std::string deviceList();

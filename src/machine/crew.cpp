@@ -117,7 +117,7 @@ PendingOutcome Crew::runJob(Running& job, u32 alikeWaiting) {
     job.oneOf = measure(job.task, alikeWaiting);
     shift_.wake();
   }
-  return job.worker->run(job.task, job.oneOf > 1 ? memoryBytes_ / job.oneOf : 0);
+  return job.worker->run(job.task, job.oneOf, job.oneOf > 1 ? memoryBytes_ / job.oneOf : 0);
 }
 
 // On the thread of a job that has the card to itself, and so may borrow the other workers' sessions.

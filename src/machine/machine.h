@@ -21,6 +21,7 @@ struct Session {
   std::shared_ptr<EngineSource> engines;
   Device* device = nullptr;                                 // lives as long as `engines`; null where a test has none
   std::function<void(u64 bytes)> limitMemory = [](u64) {};  // 0 lifts the limit
+  std::function<void(u32 jobs)> share = [](u32) {};  // how many run on the card at once; small ones then share launches
 };
 
 struct CardSlot {

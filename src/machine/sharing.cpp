@@ -41,11 +41,13 @@ double timeTogether(const std::vector<std::unique_ptr<Engine>>& engines) {
 Sharing chooseSharing(const TimeTests& time) {
   const double alone = time(1);
   Sharing best{1, alone, alone};
+  u32 idleSteps = 0;
   for (const u32 tests : {2U, 3U, 4U, 6U, mostAutomaticWorkers}) {
     try {
       const double seconds = time(tests);
-      if (seconds > 0.97 * best.seconds) break;
-      best = {tests, alone, seconds};
+      idleSteps = seconds > 0.97 * best.seconds ? idleSteps + 1 : 0;
+      if (idleSteps == 0) best = {tests, alone, seconds};
+      if (idleSteps == 2 || seconds > 1.1 * best.seconds) break;
     } catch (const Error& error) {
       if (error.status() != Status::memory) throw;
       break;
@@ -58,13 +60,14 @@ Sharing measureSharing(const std::function<Session&(u32 n)>& session, u32 expone
   Needs needs = Prp::needs(exponent);
   needs.operations = operations;
   const Estimate size = session(0).engines->estimate(exponent, needs, {});
-  std::vector<std::unique_ptr<Engine>> engines;
   return chooseSharing([&](u32 tests) {
     // Each keeps as much again in hand, for building its proof.
     if (tests > 1 && 2 * size.bytes * tests > size.availableBytes) throw Error(Status::memory, "no room");
-    while (engines.size() < tests) {
+    std::vector<std::unique_ptr<Engine>> engines;  // anew, since their number decides whether they share launches
+    for (u32 n = 0; n < tests; ++n) {
       if (stop.requested()) throw Stopped{};
-      engines.push_back(session(static_cast<u32>(engines.size())).engines->create(exponent, needs, {}));
+      session(n).share(tests);
+      engines.push_back(session(n).engines->create(exponent, needs, {}));
     }
     return timeTogether(engines);
   });

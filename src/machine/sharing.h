@@ -19,7 +19,8 @@ struct Sharing {
 // The whole card's seconds an iteration, with that many tests at once. Throws Status::memory if they do not fit.
 using TimeTests = std::function<double(u32 tests)>;
 
-// Tries more and more tests until that no longer pays. Sharing must gain a tenth to be chosen.
+// Tries more and more tests until that loses, or has twice in a row not paid: launches are shared only from four tests
+// on. Sharing must gain a tenth to be chosen.
 Sharing chooseSharing(const TimeTests& time);
 
 // The same with real tests, for a second or a few. `session(n)` opens the nth on an otherwise idle card.

@@ -80,13 +80,14 @@ void Worker::assign(const Task& task) {
   log_("starting {}", taskInWords(setting_.machine.options, task));
 }
 
-PendingOutcome Worker::run(const Task& task, u64 memoryBytes) {
+PendingOutcome Worker::run(const Task& task, u32 oneOf, u64 memoryBytes) {
   const KeepAwake awake;
   setting_.queue.prepare(task);
   pass_.enter();
   const auto leave = [this](void*) { pass_.leave(); };
   const std::unique_ptr<void, decltype(leave)> atEnd(this, leave);
   session().limitMemory(memoryBytes);
+  session().share(oneOf);
   const bool verbose = setting_.machine.options.verbose;
   if (verbose) {
     const Device* device = open_->session.device;

@@ -32,8 +32,8 @@ class Worker {
   // Before each job, and before its thread starts.
   void assign(const Task& task);
 
-  // On the job's thread. `memoryBytes` is its share of the card's; 0 for all.
-  PendingOutcome run(const Task& task, u64 memoryBytes);
+  // On the job's thread. It runs as `oneOf` so many, and `memoryBytes` is its share of the card's; 0 for all.
+  PendingOutcome run(const Task& task, u32 oneOf, u64 memoryBytes);
 
   Log& log() { return log_; }
 

@@ -181,6 +181,7 @@ TEST(Sharing, IsChosenOnlyWhereItGainsATenth) {
   };
   EXPECT_EQ(workersFor({10.5, 7.3, 6, 5.4}), 4U);
   EXPECT_EQ(workersFor({18.1, 12, 15, 18.3}), 2U);
+  EXPECT_EQ(workersFor({5.4, 3.2, 3.15, 1.9, 0, 1.4, 0, 1.1}), 8U);
   EXPECT_EQ(workersFor({33.4, 31}), 1U);
   EXPECT_EQ(workersFor({39.8, 47.2}), 1U);
   EXPECT_EQ(workersFor({7.6}), 1U);

@@ -1,26 +1,10 @@
 #include "ibdwt/batch/batch_planner.h"
 
-#include <cmath>
-
 #include "ibdwt/gpu/prelude.h"
 #include "ibdwt/plan/carry_layout.h"
 
 namespace nightjar {
 namespace {
-
-// Microseconds of a compute unit for one group.
-double groupMicroseconds(const CostedShape& shape, const DeviceProfile& device) {
-  return shape.cost.chain * wavesOf(shape.pass.groupSize(), device) / 4 + shape.cost.chain / shape.resident;
-}
-
-double batchSeconds(const CostedShape& columns, const CostedShape& rows, Serving serving, const DeviceProfile& device) {
-  const Plan plan{columns.pass, 1, rows.pass};
-  const double rowWork = serving == Serving::lanes ? 4.0 / 3 : 1;
-  const double microseconds = (plan.tiles() + 1) * groupMicroseconds(columns, device) +
-                              rowWork * (plan.pairs() + 1) * groupMicroseconds(rows, device);
-  return 1e-6 * microseconds / device.units +
-         static_cast<double>(plan.arrayBytes()) * 4 / plan.columns.sequences / device.rates.cacheBytes;
-}
 
 // A batch's arguments take some of the room of the steps, or the steps take local memory.
 bool suits(const Pass& columns, Serving serving, const DeviceProfile& device) {
@@ -35,14 +19,15 @@ bool suits(const Pass& columns, Serving serving, const DeviceProfile& device) {
 std::optional<RankedPlan> planBatch(const Planner& planner, const Demand& demand, Serving serving) {
   const DeviceProfile& device = planner.device();
   const u32 shortest = planner.shortestFor(demand);
+  const u32 mostValues = serving == Serving::lanes ? 16 : maxValues;  // a product of sums holds twice as many
   std::vector<RankedPlan> plans;
   for (const CostedShape& columns : planner.columns()) {
     if (!suits(columns.pass, serving, device)) continue;
     for (const CostedShape& rows : planner.rows()) {
       const Plan plan{columns.pass, 1, rows.pass};
       const double words = 2.0 * columns.pass.length() * rows.pass.length();
-      if (words >= shortest && words <= 1.5 * shortest && passesMatch(plan))
-        plans.push_back({plan, batchSeconds(columns, rows, serving, device)});
+      if (words >= shortest && rows.pass.values() <= mostValues && words <= 1.5 * shortest && passesMatch(plan))
+        plans.push_back({plan, batchSeconds(columns, rows, serving == Serving::lanes, device)});
     }
   }
   std::ranges::stable_sort(plans, {}, &RankedPlan::seconds);

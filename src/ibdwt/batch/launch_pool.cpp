@@ -63,11 +63,19 @@ void LaunchPool::finish(u32 seat) {
   if (own.failure) std::rethrow_exception(own.failure);
 }
 
-Health LaunchPool::health(u32 seat) {
-  Health health;
-  call(seat, [&](GpuEngine& engine) { health = worseOf(engine.health(), batch_.value().health(seat)); });
+// A refusal to give a value ends neither the seat nor the pool.
+void LaunchPool::inspect(u32 seat, const Call& inspection) {
+  std::optional<Health> refused;
+  call(seat, [&](GpuEngine& engine) {
+    engine.note(batch_.value().health(seat));
+    try {
+      inspection(engine);
+    } catch (const UnsoundEngine& unsound) {
+      refused = unsound.health;
+    }
+  });
   finish(seat);
-  return health;
+  if (refused) throw UnsoundEngine(*refused);
 }
 
 void LaunchPool::open() {

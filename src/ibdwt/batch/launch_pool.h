@@ -43,7 +43,9 @@ class LaunchPool {
   void call(u32 seat, Call call);
   void square(u32 seat, Reg x, std::vector<Affine> squarings);
   void finish(u32 seat);
-  Health health(u32 seat);
+
+  // A call that is waited for, on an engine that has been told the health of its squarings in the batch.
+  void inspect(u32 seat, const Call& inspection);
 
  private:
   struct Order {

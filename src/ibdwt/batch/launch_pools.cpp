@@ -18,10 +18,11 @@ bool suits(const LaunchPool::Setting& pool, const LaunchPool::Setting& own, cons
 
 }  // namespace
 
-// A second pool fills the gaps between the launches of the first.
+// A second pool fills the gaps between the launches of the first. Jobs so large that two fill a pool gain nothing.
 u32 LaunchPools::seatsFor(u32 words, u32 jobs, const DeviceProfile& device) {
-  const u64 seats = std::min({poolWordsPerUnit * device.units / words, ceilDiv(jobs, 2), u64{Batch::mostEntries}});
-  return static_cast<u32>(std::max<u64>(seats, 1));
+  const u64 room = poolWordsPerUnit * device.units / words;
+  if (room < 3 || jobs < 4) return 1;
+  return static_cast<u32>(std::min({room, ceilDiv(jobs, 2), u64{Batch::mostEntries}}));
 }
 
 std::unique_ptr<PooledEngine> LaunchPools::join(const Applicant& applicant) {

@@ -14,7 +14,7 @@ PooledEngine::PooledEngine(std::shared_ptr<LaunchPool> pool, u32 exponent, const
     : pool_(std::move(pool)), exponent_(exponent), seat_(pool_->take(exponent, needs)) {}
 
 void PooledEngine::write(Reg x, const mpz_class& value) {
-  await([&](Engine& engine) { engine.write(x, value); });
+  post([=](Engine& engine) { engine.write(x, value); });
 }
 
 mpz_class PooledEngine::read(Reg x) {
@@ -64,8 +64,9 @@ u64 PooledEngine::checksum(Spectrum y) {
 }
 
 Health PooledEngine::health() {
-  postSquarings();
-  return pool_->health(seat_);
+  Health health;
+  await([&](Engine& engine) { health = engine.health(); });
+  return health;
 }
 
 void PooledEngine::postSquarings() { pool_->square(seat_, squared_, std::exchange(squarings_, {})); }
@@ -81,10 +82,9 @@ void PooledEngine::post(LaunchPool::Call call) {
 }
 
 // Even a short run is shared here, so the known-answer test covers the batch's kernels.
-void PooledEngine::await(LaunchPool::Call call) {
+void PooledEngine::await(const LaunchPool::Call& call) {
   postSquarings();
-  pool_->call(seat_, std::move(call));
-  pool_->finish(seat_);
+  pool_->inspect(seat_, call);
 }
 
 }  // namespace nightjar

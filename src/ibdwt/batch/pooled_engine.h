@@ -33,7 +33,7 @@ class PooledEngine : public Engine {
  private:
   void postSquarings();
   void post(LaunchPool::Call call);
-  void await(LaunchPool::Call call);
+  void await(const LaunchPool::Call& call);
 
   std::shared_ptr<LaunchPool> pool_;
   u32 exponent_;

@@ -45,7 +45,7 @@ void SquaringBatch::square(std::span<const Step> steps) {
 
 Health SquaringBatch::health(u32 slot) {
   const std::vector<Health> latest = columns_.health();
-  std::ranges::transform(health_, latest, health_.begin(), worseOf);
+  std::ranges::transform(health_, latest, health_.begin(), &Health::worst);
   return std::exchange(health_.at(slot), {});
 }
 

@@ -60,7 +60,7 @@ std::vector<mpz_class> TwoPassBatch::read(Reg x) {
   return values;
 }
 
-// The lanes go through the whole program in equal shares, so that what a product writes is still cached for the next.
+// The lanes go through the whole program in equal shares, so that a large cache can hold the registers of one.
 void TwoPassBatch::run(std::span<const Product> program) {
   const auto share = static_cast<u32>(ceilDiv(lanes(), ceilDiv(lanes(), way_.launchLanes)));
   for (u32 first = 0; first < lanes(); first += share) {

@@ -6,7 +6,22 @@
 namespace nightjar {
 namespace {
 
-constexpr u64 launchWordsPerUnit = 32768;  // of one product
+// Words of one product, in all the lanes of a launch, for each compute unit.
+constexpr u64 busyWords = 6'000;      // keep it busy while the operands are cached
+constexpr u64 fillingWords = 24'000;  // the same while they come from memory
+constexpr u64 mostWords = 96'000;     // more gain nothing
+
+struct LaunchLanes {
+  u32 filling, most;
+};
+
+// A stretch of stage 1 works on about six registers.
+LaunchLanes launchLanes(const Plan& plan, const DeviceProfile& device) {
+  const auto lanesFor = [&](u64 words) { return static_cast<u32>(ceilDiv(words * device.units, plan.words())); };
+  const auto cached = static_cast<u32>(device.rates.usableCacheBytes / 6 / static_cast<double>(plan.arrayBytes()));
+  if (cached >= lanesFor(busyWords)) return {lanesFor(busyWords), std::min(cached, lanesFor(mostWords))};
+  return {lanesFor(fillingWords), lanesFor(mostWords)};
+}
 
 u64 mostLanes(const Device& device, const Plan& plan, u32 registers, TwoPassBatch::Way way) {
   u64 lanes = 0;
@@ -26,10 +41,10 @@ std::vector<BatchOffer> twoPassOffers(Device& device, const std::vector<Planner>
   demand.headroomBits = TwoPassBatch::headroomBits;
   std::vector<BatchOffer> offers;
   for (const auto& [plan, seconds] : planBatches(planners, demand, Serving::lanes)) {
-    const auto lanes = static_cast<u32>(ceilDiv(launchWordsPerUnit * planners.front().device().units, plan.words()));
+    const LaunchLanes lanes = launchLanes(plan, planners.front().device());
     for (const bool fused : {true, false}) {
       if (fused && !mayFuse) continue;
-      const TwoPassBatch::Way way{.fused = fused, .launchLanes = lanes};
+      const TwoPassBatch::Way way{.fused = fused, .launchLanes = lanes.most};
       const auto create = [&device, plan = plan, demand, needs, way] {
         const TransformKernels kernels(device, plan, carryShape(plan, demand.exponent, demand.headroomBits).value(),
                                        true, Serving::lanes);
@@ -38,7 +53,7 @@ std::vector<BatchOffer> twoPassOffers(Device& device, const std::vector<Planner>
       offers.push_back(
           {.name = fmt::format("a batch of {} with the {} carry", toText(plan), fused ? "fused" : "conforming"),
            .estimate = {.words = plan.words(),
-                        .fillingLanes = lanes,
+                        .fillingLanes = lanes.filling,
                         .mostLanes = mostLanes(device, plan, needs.registers, way),
                         .secondsPerProduct = seconds},
            .create = create});

@@ -6,10 +6,6 @@
 
 namespace nightjar {
 
-inline Health worseOf(const Health& a, const Health& b) {
-  return {.roundoff = std::max(a.roundoff, b.roundoff), .stalled = a.stalled || b.stalled};
-}
-
 // Of one exponent's Weights::positions.
 u64 positionBytes(const Plan& plan);
 

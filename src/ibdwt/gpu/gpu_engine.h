@@ -31,9 +31,10 @@ class GpuEngine : public Engine {
   Health health() override;
 
   // After `square`, the array with the product that awaits its carry. Whoever squares it further elsewhere and puts it
-  // back says what is now to ride on that carry.
+  // back says what is now to ride on that carry, and how those squarings went.
   Memory& product() { return transform_.array(); }
   void productReplaced(const Affine& then) { live_.value().then = then; }
+  void note(const Health& elsewhere) { unreported_ = unreported_.worst(elsewhere); }
 
  private:
   enum class State {
@@ -65,7 +66,7 @@ class GpuEngine : public Engine {
   std::vector<std::unique_ptr<Memory>> registers_;
   std::optional<Live> live_;
   std::optional<Spectrum> pendingSpectrum_;  // of the live register; a multiplication that follows stores it on the way
-  Health unreported_;                        // what read() has collected
+  Health unreported_;                        // what read() and note() have collected
 };
 
 }  // namespace nightjar

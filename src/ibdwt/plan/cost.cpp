@@ -114,6 +114,7 @@ GroupCost fp64Cost(const Pass& pass, const DeviceProfile& device) {
     const auto [waves, busiest] = loadOf(pass.threadsAt(depth), device);
     cost.chain += work * perChain;
     cost.issue += ((work + odd) * waves * perIssue + work * busiest * perBusiest) * scale;
+    cost.uneven += work * (busiest - waves / 4) * perBusiest * scale;
   }
   return cost;
 }
@@ -131,6 +132,7 @@ GroupCost integerCost(const Pass& pass, const DeviceProfile& device) {
       const auto [waves, busiest] = loadOf(pass.threadsAt(depth), device);
       cost.chain += cycles * perChainCycle;
       cost.issue += cycles * (waves * perIssueCycle + busiest * perBusiestCycle);
+      cost.uneven += cycles * (busiest - waves / 4) * perBusiestCycle;
       own += count.wide + count.other;
     }
     instructions = pass.rows ? std::max(instructions, own) : instructions + own;
@@ -194,6 +196,28 @@ double modelSeconds(const CostedShape& columns, u32 middle, const CostedShape& r
   // Arithmetic never hides behind memory entirely.
   const double floor = memorySeconds(plan, device);
   return std::max(1e-6 * microseconds, floor + 1e-7 * microseconds);
+}
+
+// Of six products four transform two operands, and hold so many registers that half as many groups are resident.
+double batchSeconds(const CostedShape& columns, const CostedShape& rows, bool sums, const DeviceProfile& device) {
+  const Plan plan{columns.pass, 1, rows.pass};
+  const auto bytes = static_cast<double>(plan.arrayBytes());
+  const auto passSeconds = [&](const CostedShape& shape, u32 groups) {
+    const double lost = shape.resident > 4 ? shape.cost.uneven : 0;  // many small groups even each other out
+    return 1e-6 * (shape.cost.issue - lost + shape.cost.chain / shape.resident) * groups / device.units;
+  };
+  const double arithmetic =
+      passSeconds(columns, plan.tiles() + 1) + passSeconds(rows, plan.pairs() + 1) * (sums ? 4.0 / 3 : 1);
+  if (!sums) {
+    const double perMegabyte = always + withOneColumn / (plan.columns.sequences * plan.columns.sequences);
+    return arithmetic + 1e-12 * bytes * perMegabyte * referenceRates.cacheBytes / device.rates.cacheBytes;
+  }
+
+  // Trips of the array through memory: in all, and those that arithmetic does not hide.
+  constexpr double trips = 4.5;
+  const double exposed = 2.1 + 3.0 / plan.columns.sequences + (rows.resident <= 2 ? 0.8 : 0);
+  const double trip = bytes / device.rates.memoryBytes;
+  return std::max(arithmetic + exposed * trip, trips * trip + arithmetic / 10);
 }
 
 }  // namespace nightjar

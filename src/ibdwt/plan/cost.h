@@ -8,9 +8,10 @@ namespace nightjar {
 
 // What one group of a pass costs, whatever the plan, so that the planner need work it out only once.
 struct GroupCost {
-  double chain = 0;  // microseconds of one thread's work, which a round of resident groups cannot be quicker than
-  double issue = 0;  // microseconds of a compute unit
-  double cold = 0;   // microseconds that each launch waits for code
+  double chain = 0;   // microseconds of one thread's work, which a round of resident groups cannot be quicker than
+  double issue = 0;   // microseconds of a compute unit
+  double uneven = 0;  // what of that is lost because its waves do not fill all schedulers alike
+  double cold = 0;    // microseconds that each launch waits for code
 };
 
 GroupCost groupCost(const Pass& pass, const DeviceProfile& device);
@@ -20,5 +21,9 @@ struct CostedShape : Shape {
 };
 
 double modelSeconds(const CostedShape& columns, u32 middle, const CostedShape& rows, const DeviceProfile& device);
+
+// For one residue of a batch that fills the device, without a middle pass. With `sums`, a product of ECM, whose
+// registers come from memory; without, a squaring in the cache.
+double batchSeconds(const CostedShape& columns, const CostedShape& rows, bool sums, const DeviceProfile& device);
 
 }  // namespace nightjar

@@ -61,7 +61,11 @@ std::unique_ptr<Engine> Card::create(u32 exponent, const Needs& needs, const Cau
   // Hopeless work is refused before anything is compiled: a core that squared this fast would match the best CPU code.
   constexpr double mostBitsPerCoreSecond = 2e10;
   admit(static_cast<double>(needs.operations) * exponent / mostBitsPerCoreSecond / device_.capabilities().computeUnits);
-  return onWorkingRoute([&] { return engines_->create(exponent, needs, caution); });
+  return onWorkingRoute([&] {
+    auto pooled =
+        engines_->createPooled(exponent, needs, caution, {*options_.pools, found_.routes[route_].open, jobs_});
+    return pooled ? std::move(pooled) : engines_->create(exponent, needs, caution);
+  });
 }
 
 BatchEstimate Card::estimateBatch(u32 exponent, const BatchNeeds& needs, const Caution& caution) {

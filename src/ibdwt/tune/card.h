@@ -17,6 +17,7 @@ struct CardOptions {
   bool afresh = false;  // measure the rates again, and forget what has failed
   bool verbose = false;
   RunAlone alone = [](const std::function<void()>& timing) { timing(); };
+  std::shared_ptr<LaunchPools> pools = std::make_shared<LaunchPools>();  // the same for all workers of a card
 };
 
 class Card : public EngineSource {
@@ -39,6 +40,9 @@ class Card : public EngineSource {
 
   // As Device::limitMemory, through every change of back end.
   void limitMemory(u64 bytes);
+
+  // How many jobs run on the card at once, for the engines that are made from now on.
+  void share(u32 jobs) { jobs_ = jobs; }
 
   // As GpuEngineSource::tune.
   void tune(u32 exponent);
@@ -69,6 +73,7 @@ class Card : public EngineSource {
   const Stop& stop_;
   std::size_t route_ = 0;
   u64 memoryLimit_ = 0;
+  u32 jobs_ = 1;
   u32 losses_ = 0;  // of the device, on this route
   std::list<Opened> opened_;
   ForwardingDevice device_;

@@ -2,11 +2,19 @@
 #pragma once
 
 #include "base/run_alone.h"
+#include "ibdwt/batch/launch_pools.h"
 #include "ibdwt/tune/tuner.h"
 
 namespace nightjar {
 
 struct BatchOffer;
+
+// The other jobs of this process on a card.
+struct Company {
+  LaunchPools& pools;
+  LaunchPool::OpenDevice open;  // one more queue on this back end
+  u32 jobs = 1;                 // with this one
+};
 
 class GpuEngineSource : public EngineSource {
  public:
@@ -18,6 +26,11 @@ class GpuEngineSource : public EngineSource {
   std::unique_ptr<Engine> create(u32 exponent, const Needs& needs, const Caution& caution) override;
   BatchEstimate estimateBatch(u32 exponent, const BatchNeeds& needs, const Caution& caution) override;
   std::unique_ptr<BatchEngine> createBatch(u32 exponent, const BatchNeeds& needs, const Caution& caution) override;
+
+  // An engine that shares its launches with those of other jobs, and has passed its test. Null if that would gain
+  // nothing, or does not work.
+  std::unique_ptr<Engine> createPooled(u32 exponent, const Needs& needs, const Caution& caution,
+                                       const Company& company);
 
   // The long search of -tune. Logs the winner; throws Stopped, or an Error with Status::failed if there is none.
   void tune(u32 exponent);
