@@ -7,12 +7,22 @@ DEVICE Residue squareFourTimes(Residue x, uint doublings, Modulus modulus) {
 }
 
 // The same, by a branch to one of 16 copies, each with its doublings as constants.
-#define BY_BIT_0(known) \
-  ((doublings & 1) != 0 ? squareFourTimes(x, known + 1, modulus) : squareFourTimes(x, known, modulus))
-#define BY_BIT_1(known) ((doublings & 2) != 0 ? BY_BIT_0(known + 2) : BY_BIT_0(known))
-#define BY_BIT_2(known) ((doublings & 4) != 0 ? BY_BIT_1(known + 4) : BY_BIT_1(known))
+#define ONE_CASE(bits) \
+  case bits:           \
+    return squareFourTimes(x, bits, modulus)
+#define THREE_CASES(first) \
+  ONE_CASE(first);         \
+  ONE_CASE(first + 1);     \
+  ONE_CASE(first + 2)
 DEVICE Residue branchToFour(Residue x, uint doublings, Modulus modulus) {
-  return (doublings & 8) != 0 ? BY_BIT_2(8) : BY_BIT_2(0);
+  switch (doublings & 15) {
+    THREE_CASES(0);
+    THREE_CASES(3);
+    THREE_CASES(6);
+    THREE_CASES(9);
+    THREE_CASES(12);
+    default: return squareFourTimes(x, 15, modulus);
+  }
 }
 
 // The power begins as 2^start. Of the `steps` squarings after it, those marked in `doublings` also double; the first is
