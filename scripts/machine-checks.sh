@@ -26,7 +26,10 @@ check_threads() {
   local build=$build/threads
   configure -DNIGHTJAR_TESTS=ON -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS='-O1 -g1 -fsanitize=thread'
   compile machine_tests
-  TSAN_OPTIONS='halt_on_error=1 ignore_noninstrumented_modules=1' "$build/tests/machine_tests"
+  compile ibdwt_batch_tests
+  local -x TSAN_OPTIONS='halt_on_error=1 ignore_noninstrumented_modules=1'
+  "$build/tests/machine_tests"
+  "$build/tests/ibdwt_batch_tests" --gtest_filter='*Pool*'
 }
 
 # A browser shows status.html with its plot, and a user's markup as text.

@@ -12,6 +12,7 @@ namespace nightjar {
 namespace {
 
 constexpr double secondsOfTiming = 0.25;
+constexpr u32 fewestThatShareLaunches = 4;
 
 // A test starts afresh each time, so that a small one does not run out of iterations.
 double timeTogether(const std::vector<std::unique_ptr<Engine>>& engines) {
@@ -60,11 +61,12 @@ Sharing measureSharing(const std::function<Session&(u32 n)>& session, u32 expone
   Needs needs = Prp::needs(exponent);
   needs.operations = operations;
   const Estimate size = session(0).engines->estimate(exponent, needs, {});
+  std::vector<std::unique_ptr<Engine>> engines;
   return chooseSharing([&](u32 tests) {
     // Each keeps as much again in hand, for building its proof.
     if (tests > 1 && 2 * size.bytes * tests > size.availableBytes) throw Error(Status::memory, "no room");
-    std::vector<std::unique_ptr<Engine>> engines;  // anew, since their number decides whether they share launches
-    for (u32 n = 0; n < tests; ++n) {
+    if (tests >= fewestThatShareLaunches) engines.clear();  // their number decides which of them go together
+    for (auto n = static_cast<u32>(engines.size()); n < tests; ++n) {
       if (stop.requested()) throw Stopped{};
       session(n).share(tests);
       engines.push_back(session(n).engines->create(exponent, needs, {}));

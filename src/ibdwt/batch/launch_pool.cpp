@@ -80,6 +80,7 @@ void LaunchPool::inspect(u32 seat, const Call& inspection) {
 
 void LaunchPool::open() {
   if (!device_) device_ = open_();
+  const std::scoped_lock lock(*setting_.building);
   auto shared = std::async(std::launch::async, [&] {
     return TransformKernels(*device_, setting_.plan, setting_.carry, false, Serving::tests);
   });

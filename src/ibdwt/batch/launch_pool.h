@@ -23,6 +23,9 @@ class LaunchPool {
     CarryShape carry;
     u32 seats = 2;
     u64 mostQueued = 1024;  // squarings and calls of one seat
+
+    // The same for pools of one plan, so that one compiles and the others find the kernels in the cache.
+    std::shared_ptr<std::mutex> building = std::make_shared<std::mutex>();
   };
   using OpenDevice = std::function<std::unique_ptr<Device>()>;
   using Call = std::function<void(GpuEngine&)>;

@@ -28,12 +28,12 @@ u32 LaunchPools::seatsFor(u32 words, u32 jobs, const DeviceProfile& device) {
 std::unique_ptr<PooledEngine> LaunchPools::join(const Applicant& applicant) {
   const Plan& plan = applicant.plan.plan;
   const Demand& demand = applicant.demand;
-  const LaunchPool::Setting own{.driver = applicant.device.driver,
-                                .plan = plan,
-                                .carry = carryShape(plan, demand.exponent, demand.headroomBits).value(),
-                                .seats = seatsFor(plan.words(), applicant.jobs, applicant.device),
-                                .mostQueued = static_cast<u64>(
-                                    std::clamp(secondsQueued / applicant.jobs / applicant.plan.seconds, 64.0, 8192.0))};
+  LaunchPool::Setting own{.driver = applicant.device.driver,
+                          .plan = plan,
+                          .carry = carryShape(plan, demand.exponent, demand.headroomBits).value(),
+                          .seats = seatsFor(plan.words(), applicant.jobs, applicant.device),
+                          .mostQueued = static_cast<u64>(
+                              std::clamp(secondsQueued / applicant.jobs / applicant.plan.seconds, 64.0, 8192.0))};
 
   const std::scoped_lock lock(mutex_);
   closed_ = closed_ || std::ranges::any_of(pools_, &LaunchPool::hasFailed);
@@ -46,6 +46,7 @@ std::unique_ptr<PooledEngine> LaunchPools::join(const Applicant& applicant) {
   };
   std::shared_ptr<LaunchPool> best;
   for (const auto& pool : pools_) {
+    if (pool->setting().plan == plan) own.building = pool->setting().building;
     const u32 taken = pool->seatsTaken();
     if (taken < own.seats && suits(pool->setting(), own, applicant) && fits(pool->setting().plan) &&
         (!best || taken > best->seatsTaken()))

@@ -7,20 +7,18 @@ namespace nightjar {
 namespace {
 
 // Words of one product, in all the lanes of a launch, for each compute unit.
-constexpr u64 busyWords = 6'000;      // keep it busy while the operands are cached
-constexpr u64 fillingWords = 24'000;  // the same while they come from memory
+constexpr u64 fillingWords = 24'000;  // keep it busy
 constexpr u64 mostWords = 96'000;     // more gain nothing
 
 struct LaunchLanes {
   u32 filling, most;
 };
 
-// A stretch of stage 1 works on about six registers.
 LaunchLanes launchLanes(const Plan& plan, const DeviceProfile& device) {
   const auto lanesFor = [&](u64 words) { return static_cast<u32>(ceilDiv(words * device.units, plan.words())); };
-  const auto cached = static_cast<u32>(device.rates.usableCacheBytes / 6 / static_cast<double>(plan.arrayBytes()));
-  if (cached >= lanesFor(busyWords)) return {lanesFor(busyWords), std::min(cached, lanesFor(mostWords))};
-  return {lanesFor(fillingWords), lanesFor(mostWords)};
+  const u32 cached = cachedLanes(plan, device);
+  const u32 most = cached != 0 ? std::min(cached, lanesFor(mostWords)) : lanesFor(mostWords);
+  return {std::min(lanesFor(fillingWords), most), most};
 }
 
 u64 mostLanes(const Device& device, const Plan& plan, u32 registers, TwoPassBatch::Way way) {

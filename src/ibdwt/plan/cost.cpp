@@ -198,6 +198,13 @@ double modelSeconds(const CostedShape& columns, u32 middle, const CostedShape& r
   return std::max(1e-6 * microseconds, floor + 1e-7 * microseconds);
 }
 
+// A stretch of stage 1 works on about six registers.
+u32 cachedLanes(const Plan& plan, const DeviceProfile& device) {
+  constexpr u64 busyWords = 6000;  // of one product, for each compute unit
+  const auto lanes = static_cast<u32>(device.rates.usableCacheBytes / 6 / static_cast<double>(plan.arrayBytes()));
+  return u64{lanes} * plan.words() >= busyWords * device.units ? lanes : 0;
+}
+
 // Of six products four transform two operands, and hold so many registers that half as many groups are resident.
 double batchSeconds(const CostedShape& columns, const CostedShape& rows, bool sums, const DeviceProfile& device) {
   const Plan plan{columns.pass, 1, rows.pass};
@@ -216,7 +223,7 @@ double batchSeconds(const CostedShape& columns, const CostedShape& rows, bool su
   // Trips of the array through memory: in all, and those that arithmetic does not hide.
   constexpr double trips = 4.5;
   const double exposed = 2.1 + 3.0 / plan.columns.sequences + (rows.resident <= 2 ? 0.8 : 0);
-  const double trip = bytes / device.rates.memoryBytes;
+  const double trip = bytes / (cachedLanes(plan, device) != 0 ? device.rates.cacheBytes : device.rates.memoryBytes);
   return std::max(arithmetic + exposed * trip, trips * trip + arithmetic / 10);
 }
 

@@ -22,8 +22,12 @@ struct CostedShape : Shape {
 
 double modelSeconds(const CostedShape& columns, u32 middle, const CostedShape& rows, const DeviceProfile& device);
 
-// For one residue of a batch that fills the device, without a middle pass. With `sums`, a product of ECM, whose
-// registers come from memory; without, a squaring in the cache.
+// How many lanes of ECM can keep the registers that they are working on in the cache. 0 if those are too few to keep
+// the device busy.
+u32 cachedLanes(const Plan& plan, const DeviceProfile& device);
+
+// For one residue of a batch that fills the device, without a middle pass. With `sums`, a product of ECM; without, a
+// squaring in the cache.
 double batchSeconds(const CostedShape& columns, const CostedShape& rows, bool sums, const DeviceProfile& device);
 
 }  // namespace nightjar
