@@ -18,8 +18,8 @@ function(add_suite folder)
   gtest_discover_tests(${name}_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
 endfunction()
 
-foreach(folder base math engine algo device ibdwt/plan ibdwt/gpu ibdwt/batch ibdwt/chip ibdwt/tune tf gimps store run queue
-               status app)
+foreach(folder base math engine algo device ibdwt/plan ibdwt/tables ibdwt/gpu ibdwt/batch ibdwt/chip ibdwt/tune tf gimps
+               store run queue status app)
   add_suite(${folder})
 endforeach()
 add_suite(work machine ibdwt_tune)
