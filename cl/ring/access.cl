@@ -20,7 +20,7 @@ DEVICE Elem fromTable(IN_TABLE Slice* slices) {
 
 // Point `first` + `offset`. The offset is mostly a constant, which then joins the instruction.
 DEVICE GLOBAL Slice* sliceAt(const GLOBAL Elem* planes, uint first, size_t offset, int which) {
-  if (which < FIRST_SLICES) return (GLOBAL Slice*)planes + ((size_t)first + offset) * FIRST_SLICES;
+  if (FIRST_SLICES == 2 && which < 2) return (GLOBAL Slice*)((GLOBAL Twin*)planes + first + offset);
   return (GLOBAL Slice*)planes + first + (offset + (size_t)which * PLANE_POINTS);
 }
 

@@ -8,7 +8,7 @@
 //
 // From the prelude: EXACT_PARTS, from 1 to 3; ROUNDED, whether there is an FP32 part, with its ROUNDED_PART and
 // NEAREST_MULTIPLE; MODULI, which has A, A B and so on as signed 32-bit limbs, and the LIMBS of the last of them;
-// OVER_LAST_MODULUS, a float that turns the top word of the last exact residue into a fraction of its modulus; and
+// OVER_LAST_MODULUS, a float that turns the last exact residue into a fraction of its modulus; and
 // LONG_WORDS, whether every word has at least 32 bits.
 #define NO_ROUNDOFF 0
 
@@ -84,7 +84,7 @@ DEVICE Carry unweigh(Real x, Weight a, Weight b, Unit own, Unit next, Multiplier
                      int* roundoff) {
   const int times = (int)multiplier;
   const Real_0 u = residueOf_0(x.part0, a.part0, b.part0, own.wrap);
-  int multiples[4] = {sizeof(u) == 8 ? (int)word(u, 1) : (int)u};
+  int multiples[4] = {(int)u};
 #if EXACT_PARTS > 1
   multiples[1] = multipleOf_1(x.part1, a.part1, b.part1, own.wrap, u, 0);
 #endif

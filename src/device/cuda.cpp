@@ -57,7 +57,7 @@ class CudaDriver final : public Driver {
       : capabilities_(std::move(capabilities)),
         nvrtc_(std::move(nvrtc)),
         context_(std::make_shared<CudaContext>(cu(), device)),
-        stream_(context_, capabilities_.nvidiaArchitecture >= 90) {}
+        stream_(context_, capabilities_.overlapsKernels) {}
 
   const Capabilities& capabilities() const override { return capabilities_; }
 
@@ -149,6 +149,7 @@ Candidate describeCuda(int ordinal) {
                   .gpu = true,
                   .fp64 = true,
                   .compilesInParallel = true,
+                  .overlapsKernels = attribute(CudaApi::computeMajor) >= 9,
                   .vendor = Vendor::nvidia,
                   .nvidiaArchitecture = 10 * attribute(CudaApi::computeMajor) + attribute(CudaApi::computeMinor),
                   .computeUnits = attribute(CudaApi::multiprocessors),

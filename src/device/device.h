@@ -23,6 +23,7 @@ struct Capabilities {
   bool gpu = false;
   bool fp64 = false;
   bool compilesInParallel = false;
+  bool overlapsKernels = false;  // a kernel can start before the one ahead of it has ended; see cl/port/cuda.cl
   Vendor vendor = Vendor::other;
   u32 nvidiaArchitecture = 0;  // such as 90; 0 for other vendors
   u32 amdArchitecture = 0;     // such as 0x90a for gfx90a; 0 if the driver does not say

@@ -54,6 +54,7 @@ inline DeviceProfile profileOf(const PublishedCard& card) {
   const Capabilities device{.name = card.name,
                             .gpu = true,
                             .fp64 = card.fp32PerFp64 != 0,
+                            .overlapsKernels = card.vendor == Vendor::nvidia && card.architecture >= 90,
                             .vendor = card.vendor,
                             .nvidiaArchitecture = card.vendor == Vendor::nvidia ? card.architecture : 0,
                             .amdArchitecture = card.vendor == Vendor::amd ? card.architecture : 0,

@@ -33,7 +33,7 @@ std::optional<RankedPlan> planBatch(const Planner& planner, const Demand& demand
   std::ranges::stable_sort(plans, {}, &RankedPlan::seconds);
   const auto best = std::ranges::find_if(plans, [&](const RankedPlan& ranked) { return demand.isMetBy(ranked.plan); });
   if (best == plans.end()) return std::nullopt;
-  Plan plan = planner.complete(best->plan);
+  Plan plan = planner.complete(*best).plan;
   plan.keep = 16;
   return RankedPlan{plan, best->seconds};
 }

@@ -169,10 +169,9 @@ std::string joinedParts(const NumberTraits& traits, std::span<const Part> parts,
     text += scopedToPart(ringOf(parts[i], parts.first(i)) + weightsOf(parts[i].field, parts[0].field), i);
   const bool rounded = parts.back().traits().rounds();
   const std::span<const Part> exact = parts.first(parts.size() - (rounded ? 1 : 0));
-  const u64 lastModulus = exact.back().modulus >> (exact.back().traits().slices == 2 ? 32 : 0);
   return text + defineParts(parts.size()) + defineModuli(parts) +
          fmt::format("#define ROUNDED_PART part{0}\n#define NEAREST_MULTIPLE nearestMultiple_{0}\n", exact.size()) +
-         fmt::format("#define OVER_LAST_MODULUS {:a}f\n", 1 / static_cast<float>(lastModulus)) +
+         fmt::format("#define OVER_LAST_MODULUS {:a}f\n", 1 / static_cast<float>(exact.back().modulus)) +
          define({{"EXACT_PARTS", exact.size()}, {"ROUNDED", rounded}, {"LONG_WORDS", longWords}}) +
          include({"cl/ring/product.cl", "cl/weights/integer_words.cl"});
 }

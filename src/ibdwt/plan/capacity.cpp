@@ -21,8 +21,9 @@ double bitsPerWord(u32 words, NumberType type, const std::vector<Part>& parts) {
   double sumBits = 0;  // of a convolution sum that the parts can tell apart
   for (const Part& part : parts) sumBits += part.traits().precision + std::log2(static_cast<double>(part.modulus));
 
-  // A rounded part errs in proportion to the sums, so each bit of modulus beside it is worth one of its own.
-  const double rounded = 18.12 - 0.272 * std::log2(words / 7864320.0) + (sumBits - 53) / 2;
+  // A rounded part errs in proportion to the sums, so each bit of modulus beside it is worth one of its own. FP32's
+  // measured round-off is a seventh more than that rule gives.
+  const double rounded = (usesFp64(type) ? 18.12 : 18.02) - 0.272 * std::log2(words / 7864320.0) + (sumBits - 53) / 2;
 
   // With b bits a word, a sum has a standard deviation of at most 0.266 sqrt(words) 4^b. The modulus must be twenty of
   // them, so that Health's limit lies at nine.

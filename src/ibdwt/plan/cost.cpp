@@ -8,18 +8,21 @@ namespace {
 // In microseconds on the reference card. Those for FP64 are fitted to the times of 766 plans from 120K to 66M words,
 // with a mean error of 3.4%. There a thread's work is its values times (log2 of the radix, plus the rest in that unit).
 constexpr double perTwoPasses = 3.69;
-constexpr double perRowProgram = 1.5;   // after the first
+constexpr double perRowProgram = 0.7;   // after the first
 constexpr double perMail = 0.048;       // a column group
 constexpr double perChain = 0.00317;    // a unit of one thread's work, once for each round of resident groups
 constexpr double perIssue = 0.00104;    // a unit of one wave's work
 constexpr double perBusiest = 0.00185;  // a unit of the work of the scheduler that has the most of a group's waves
 constexpr double perSpill = 0.000038;   // the square of the registers that a thread lacks
 
-// The other types count a scheduler's cycles.
-constexpr double perChainCycle = 0.0004;
-constexpr double perIssueCycle = 0.00006;
-constexpr double perBusiestCycle = 0.00018;
-constexpr double perColdInstruction = 0.002;  // beyond the 64 KiB of a kernel that a launch fetches in advance
+// The other types count a scheduler's cycles. Their constants are fitted to 34 plans, with a mean error of 4%.
+constexpr double perChainCycle = 0.0001;
+constexpr double perIssueCycle = 0.000088;
+constexpr double perBusiestCycle = 0.00006;
+constexpr double perExchangedSlice = 9;  // cycles, and more where each slice has barriers of its own
+constexpr double perLoneSlice = 9.5;
+constexpr double perStage = 6;                 // cycles of a thread, for its barrier and its addresses
+constexpr double perColdInstruction = 0.0025;  // beyond the 64 KiB of a kernel that a launch fetches in advance
 constexpr double prefetchedInstructions = 4096;
 constexpr double cachedInstructions = 8000;  // longer kernels wait for their code all the time
 
@@ -78,7 +81,8 @@ Count stageCount(const Pass& pass, u32 depth, Field field) {
   const FieldCounts counts = countsOf(field);
   const u32 radix = pass.radixAt(depth);
   const bool inner = depth + 1 == pass.stages();
-  Count oneWay = dftCount(counts, radix) + Count{0, (pass.whole ? 3.0 : 5.0) * traitsOf(field).slices};
+  Count oneWay =
+      dftCount(counts, radix) + Count{0, (pass.whole ? perExchangedSlice : perLoneSlice) * traitsOf(field).slices};
   if (pass.rows || !inner) oneWay = oneWay + counts.twiddle * (1 - 1.0 / radix) + counts.reduction * (1.0 / radix);
   const Count both = oneWay * 2 + (!inner ? Count{} : pass.rows ? counts.square : counts.carry);
   return both * (pass.sequencesAt(depth) * radix);
@@ -127,8 +131,8 @@ GroupCost integerCost(const Pass& pass, const DeviceProfile& device) {
     double own = 0;
     for (u32 depth = 0; depth < pass.stages(); ++depth) {
       const Count count = stageCount(pass, depth, field);
-      const double cycles =
-          4 * count.wide * slowness(&Rates::wideProducts, device) + count.other * slowness(&Rates::fp32, device);
+      const double cycles = 4 * count.wide * slowness(&Rates::wideProducts, device) +
+                            (count.other + perStage) * slowness(&Rates::fp32, device);
       const auto [waves, busiest] = loadOf(pass.threadsAt(depth), device);
       cost.chain += cycles * perChainCycle;
       cost.issue += cycles * (waves * perIssueCycle + busiest * perBusiestCycle);

@@ -37,8 +37,8 @@ constexpr FieldTraits traitsOf(Field field) {
   switch (field) {
     case Field::fp64: return {.slices = 2, .precision = 53, .weightBytes = 16};
     case Field::fp32: return {.precision = 24, .weightBytes = 8};
-    case Field::m61: return {.slices = 2, .mersenneBits = 61, .weightBytes = 8};
-    case Field::m31: return {.mersenneBits = 31, .weightBytes = 8};
+    case Field::m61: return {.slices = 2, .mersenneBits = 61, .weightBytes = 4};
+    case Field::m31: return {.mersenneBits = 31, .weightBytes = 4};
     case Field::smallPrime: return {.weightBytes = 16};
   }
   return {};
@@ -58,7 +58,7 @@ constexpr bool conjugationInverts(Field field, u32 order) {
   return traitsOf(field).mersenneBits == 0 || oddPart(order) == 1;
 }
 
-enum class NumberType { fp64, m61, m31m61, m31f32, m31qf32, qqf32, m31qqf32 };
+enum class NumberType { fp64, m31m61, m31f32, m31qf32, qqf32, m31qqf32 };
 
 struct NumberTraits {
   std::string_view prefix;  // of a plan's text
@@ -77,12 +77,11 @@ struct NumberTraits {
   constexpr bool reducesWords() const { return mostBits > 34; }
 };
 
-inline constexpr std::array numberTypes{NumberType::fp64,    NumberType::m61,   NumberType::m31m61,  NumberType::m31f32,
-                                        NumberType::m31qf32, NumberType::qqf32, NumberType::m31qqf32};
+inline constexpr std::array numberTypes{NumberType::fp64,    NumberType::m31m61, NumberType::m31f32,
+                                        NumberType::m31qf32, NumberType::qqf32,  NumberType::m31qqf32};
 
 inline constexpr std::array<NumberTraits, numberTypes.size()> numberTraits{{
     {"", 1, {Field::fp64}, 4, 30, 4},
-    {"m61-", 1, {Field::m61}, 4, 30, 1},
     {"m31m61-", 2, {Field::m61, Field::m31}, 4, 44, 1},
     {"m31f32-", 2, {Field::m31, Field::fp32}, 4, 30, 4},
     {"m31qf32-", 3, {Field::m31, Field::smallPrime, Field::fp32}, 4, 34, 1},

@@ -40,8 +40,7 @@ std::vector<PartRange> Plan::rowPrograms() const {
   const auto fields = fieldsOf(type());
   std::vector<PartRange> programs;
   for (u32 part = 0; part < fields.size(); ++part) {
-    const bool joins = middle == 1 && fields[part] == Field::fp32 && fields[part - 1] == Field::smallPrime;
-    if (!joins) programs.push_back({.first = part});
+    if (!joined || fields[part] != Field::fp32) programs.push_back({.first = part});
     programs.back().end = part + 1;
   }
   return programs;
@@ -73,12 +72,14 @@ bool passesMatch(const Plan& plan) {
 
 bool isValid(const Plan& plan) {
   return plan.columns.type == plan.rows.type && isValid(plan.columns) && isValid(plan.rows) && passesMatch(plan) &&
-         plan.tilePairs != 0 && plan.pairsPerPoint() % plan.tilePairs == 0 && plan.keep <= 16 && !plan.parts().empty();
+         plan.tilePairs != 0 && plan.pairsPerPoint() % plan.tilePairs == 0 && plan.keep <= 16 &&
+         (plan.canJoin() || !plan.joined) && !plan.parts().empty();
 }
 
 std::string toText(const Plan& plan) {
-  return fmt::format("{}c{}x{}-m{}-r{}-t{}k{}", traitsOf(plan.type()).prefix, plan.columns.sequences,
-                     toText(plan.columns), plan.middle, toText(plan.rows), plan.tilePairs, plan.keep);
+  return fmt::format("{}c{}x{}-m{}-r{}-t{}k{}{}", traitsOf(plan.type()).prefix, plan.columns.sequences,
+                     toText(plan.columns), plan.middle, toText(plan.rows), plan.tilePairs, plan.keep,
+                     plan.joined ? "j" : "");
 }
 
 // Whatever was not read, or not read as written, shows in the comparison at the end.
@@ -94,6 +95,7 @@ std::optional<Plan> planFromText(const std::string& text) {
   read = 0;
   std::sscanf(rest, "-m%2u-r%n", &plan.middle, &read);
   std::sscanf(readPass(rest + read, plan.rows), "-t%3uk%2u", &plan.tilePairs, &plan.keep);
+  plan.joined = text.ends_with('j');
   if (toText(plan) != text || !isValid(plan)) return std::nullopt;
   return plan;
 }

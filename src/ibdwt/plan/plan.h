@@ -26,8 +26,9 @@ struct Plan {
   Pass columns;
   u32 middle = 1;
   Pass rows{.rows = true};
-  u32 tilePairs = 1;  // see cl/pass/layout.cl
-  u32 keep = 16;      // sixteenths of the array that are held in the cache from one pass to the next
+  u32 tilePairs = 1;    // see cl/pass/layout.cl
+  u32 keep = 16;        // sixteenths of the array that are held in the cache from one pass to the next
+  bool joined = false;  // the FP32 part shares the row program of the small prime before it
 
   NumberType type() const { return rows.type; }
   std::vector<Part> parts() const { return partsOf(type(), words()); }
@@ -44,6 +45,7 @@ struct Plan {
   u32 middleGroups() const {
     return bands() * static_cast<u32>(ceilDiv(2 * tilePairs * rows.length(), middleGroupSize));
   }
+  bool canJoin() const { return middle == 1 && hasField(type(), Field::smallPrime); }
   std::vector<PartRange> rowPrograms() const;
   u32 rowColumns() const;  // in a piece of the row pass's layout
 
@@ -76,7 +78,7 @@ bool passesMatch(const Plan& plan);
 bool isValid(const Plan& plan);
 
 // Such as "c2x16.16.8r128w-m1-r15.16.8r128w-t8k4": the number type's prefix, columns, middle, rows, then tilePairs and
-// keep. A pass of two stages has 1 as its mid radix, and one of four has four numbers.
+// keep, and a "j" if it is joined. A pass of two stages has 1 as its mid radix, and one of four has four numbers.
 std::string toText(const Plan& plan);
 std::optional<Plan> planFromText(const std::string& text);
 

@@ -65,7 +65,7 @@ std::vector<RankedPlan> Planner::best(const Demand& demand, std::size_t count) c
     if (kinds.insert({plan.height(), plan.columns.sequences, plan.columns.inner, plan.rows.length(), plan.middle})
             .second &&
         demand.isMetBy(plan)) {
-      chosen.push_back({complete(plan), ranked.seconds});
+      chosen.push_back(complete(ranked));
     }
   }
   return chosen;
@@ -83,7 +83,7 @@ std::optional<RankedPlan> Planner::ofLength(u32 words) const {
   const auto shortest =
       std::ranges::min_element(plans, {}, [](const RankedPlan& ranked) { return ranked.plan.words(); });
   if (shortest == plans.end()) return std::nullopt;
-  return RankedPlan{complete(shortest->plan), shortest->seconds};
+  return complete(*shortest);
 }
 
 std::vector<RankedPlan> Planner::between(double minWords, double maxWords) const {
@@ -105,18 +105,26 @@ std::vector<RankedPlan> Planner::between(double minWords, double maxWords) const
   return plans;
 }
 
-Plan Planner::complete(Plan plan) const {
+RankedPlan Planner::complete(RankedPlan ranked) const {
+  Plan& plan = ranked.plan;
+
+  // Without FP64 a card with bandwidth to spare does better with short stretches, and with plain replacement
+  // unless most of the array fits the cache.
+  const auto bytes = static_cast<double>(plan.arrayBytes());
+  const double share = device_.rates.usableCacheBytes / bytes;
+  const bool sparing = usesFp64(type_) || (share < 1 && 4 * bytes / device_.rates.memoryBytes > 0.6 * ranked.seconds);
+  if (device_.cacheHints && (sparing || share > 0.7) && share < 1) plan.keep = static_cast<u32>(std::lround(16 * 0.64 * share));
+
   // A column group then reads 256 to 512 bytes at a stretch. A middle pass prefers fewer pairs, and so fewer twiddles.
-  const double wanted = plan.columns.sequences == 4 || plan.middle > 1 ? 4 : 8;
+  const double wanted = plan.middle > 1 ? 4 : !sparing ? 2 : plan.columns.sequences == 4 ? 4 : 8;
   const auto miss = [&](u32 pairs) { return std::abs(std::log2(pairs / wanted)); };
   for (u32 pairs = 2; pairs <= 16; ++pairs) {
     if (plan.pairsPerPoint() % pairs == 0 && miss(pairs) < miss(plan.tilePairs)) plan.tilePairs = pairs;
   }
 
-  const double share = device_.rates.usableCacheBytes / static_cast<double>(plan.arrayBytes());
-  const bool hinted = device_.cacheHints && plan.rowPrograms().size() == 1;  // with more, plain replacement does better
-  if (hinted && share < 1) plan.keep = static_cast<u32>(std::lround(16 * 0.64 * share));
-  return plan;
+  // Each launch leaves the card idle for a moment, unless the next can overlap it.
+  plan.joined = plan.canJoin() && !device_.overlapsKernels;
+  return ranked;
 }
 
 }  // namespace nightjar

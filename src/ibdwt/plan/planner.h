@@ -39,7 +39,7 @@ class Planner {
   u32 shortestFor(const Demand& demand) const;
 
   // Chooses the layout for a plan's passes.
-  Plan complete(Plan plan) const;
+  RankedPlan complete(RankedPlan ranked) const;
 
  private:
   std::vector<RankedPlan> between(double minWords, double maxWords) const;

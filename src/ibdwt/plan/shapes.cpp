@@ -25,7 +25,7 @@ bool isBalanced(const Pass& pass) {
 // A fourth stage is for threads that cannot hold the radices that three would need.
 bool isWorthTrying(const Pass& pass) {
   if (usesFp64(pass.type)) return pass.stages() < maxStages;
-  if (pass.stages() == maxStages) return pass.values() <= 8;
+  if (pass.stages() == maxStages) return pass.values() <= 8 && pass.mid >= pass.secondMid;
   constexpr std::array<u32, 4> mostValues{maxValues, 16, 12, 8};  // by slices
   return pass.values() <= mostValues.at(pass.slices() - 1);
 }

@@ -46,11 +46,11 @@ std::array<Real, 2> roundedWeight(const Wanted& wanted, int bit, int exponent, s
 }
 
 // Modulo 2^bits - 1, the weight is 2^up, where up * words = fraction modulo `bits`.
-std::array<u32, 2> rotations(const Wanted& wanted, u32 bits) {
+std::array<u16, 2> rotations(const Wanted& wanted, u32 bits) {
   u32 up = 1;
   while (up * wanted.words % bits != wanted.fraction % bits) ++up;
   const int gainBits = std::countr_zero(wanted.gain) - std::countr_zero(wanted.loss);
-  return {up, (static_cast<u32>(gainBits) + 3 * bits - up) % bits};
+  return {static_cast<u16>(up), static_cast<u16>((static_cast<u32>(gainBits) + 3 * bits - up) % bits)};
 }
 
 // The order of 2 divides (q - 1) / 2, so 2^(1 / words) is a power of 2 too. `up` and `down` are further factors.

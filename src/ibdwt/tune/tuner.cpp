@@ -22,6 +22,7 @@ std::vector<RankedPlan> otherLayouts(const RankedPlan& ranked) {
   vary([](Plan& other) { other.rows.whole = !other.rows.whole; });
   vary([](Plan& other) { other.tilePairs *= 2; });
   vary([](Plan& other) { other.tilePairs /= 2; });
+  vary([](Plan& other) { other.joined = !other.joined; });
   if (plan.keep < 16) {
     vary([](Plan& other) { other.keep = std::min(other.keep + other.keep / 2 + 1, 16U); });
     vary([](Plan& other) { other.keep -= other.keep / 3; });

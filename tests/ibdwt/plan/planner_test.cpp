@@ -70,11 +70,11 @@ TEST(Planner, IntegerLengthsAreAtMostSeventeenPercentApart) {
 }
 
 TEST(Planner, IntegerPlansWithoutRootsOrMirrorsAreRefused) {
-  for (const char* text : {"m61-c2x4.1.2r0w-m1-r5.1.2r0w-t1k16", "m61-c2x4.1.2r0w-m1-r9.3.2r0w-t1k16",
-                           "m61-c2x3.1.2r0w-m1-r4.1.2r0w-t1k16", "m61-c2x4.1.2r0w-m7-r7.1.2r0w-t1k16",
-                           "m61-c2x4.1.2r0w-m1-r4.1.6r0w-t1k16"}) {
+  for (const char* text : {"m31m61-c2x4.1.2r0w-m1-r5.1.2r0w-t1k16", "m31m61-c2x4.1.2r0w-m1-r9.3.2r0w-t1k16",
+                           "m31m61-c2x3.1.2r0w-m1-r4.1.2r0w-t1k16", "m31m61-c2x4.1.2r0w-m7-r7.1.2r0w-t1k16",
+                           "m31m61-c2x4.1.2r0w-m1-r4.1.6r0w-t1k16"}) {
     EXPECT_FALSE(planFromText(text)) << text;
-    EXPECT_TRUE(planFromText(text + 4)) << text;
+    EXPECT_TRUE(planFromText(text + 7)) << text;
   }
 }
 
