@@ -21,13 +21,14 @@ await() {
 # Two PoCL devices with two workers each, under kills, while one of them dies again and again.
 check_machine() { NIGHTJAR_KILLS=1000 "$root/scripts/test" -R MachineSurvival --timeout 7200; }
 
-# The same, with the other tests of the work loop, under ThreadSanitizer.
+# The same, with the other tests of the work loop, under ThreadSanitizer. That cannot load Intel's driver, which other
+# checks install, so only PoCL is offered.
 check_threads() {
   local build=$build/threads
   configure -DNIGHTJAR_TESTS=ON -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS='-O1 -g1 -fsanitize=thread'
   compile machine_tests
   compile ibdwt_batch_tests
-  local -x TSAN_OPTIONS='halt_on_error=1 ignore_noninstrumented_modules=1'
+  local -x OCL_ICD_VENDORS=pocl.icd TSAN_OPTIONS='halt_on_error=1 ignore_noninstrumented_modules=1'
   "$build/tests/machine_tests"
   "$build/tests/ibdwt_batch_tests" --gtest_filter='*Pool*'
 }
