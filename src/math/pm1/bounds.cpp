@@ -31,12 +31,12 @@ double integrate(double from, double to, u32 pieces, Function function) {
   return sum * width;
 }
 
+}  // namespace
+
 u64 toTwoDigits(double value) {
   const double unit = std::pow(10, std::max(0.0, std::floor(std::log10(value)) - 1));
   return static_cast<u64>(std::round(value / unit) * unit);
 }
-
-}  // namespace
 
 double dickman(double u) {
   static const std::vector<double> rho = tabulateDickman();
@@ -46,17 +46,19 @@ double dickman(double u) {
   return std::lerp(rho[below], rho[below + 1], place - static_cast<double>(below));
 }
 
+double smoothChance(double bits, Bounds bounds) {
+  const double b1Bits = std::log2(bounds.b1);
+  const double reach = std::log2(bounds.b2) / b1Bits;
+  const double u = bits / b1Bits;
+  return dickman(u) + integrate(1, std::min(reach, u), 16, [&](double t) { return dickman(u - t) / t; });
+}
+
 // About db / b factors have from b to b + db bits, and a factor 2kp + 1 is found if k is smooth enough.
 double factorChance(u32 exponent, double tfBits, Bounds bounds) {
   constexpr double largestBits = 220;
   const double knownBits = std::log2(2.0 * exponent);
-  const double b1Bits = std::log2(bounds.b1);
-  const double reach = std::log2(bounds.b2) / b1Bits;
-  const double expected = integrate(std::max(tfBits, knownBits), largestBits, 200, [&](double bits) {
-    const double u = (bits - knownBits) / b1Bits;
-    const double stage2 = integrate(1, std::min(reach, u), 16, [&](double t) { return dickman(u - t) / t; });
-    return (dickman(u) + stage2) / bits;
-  });
+  const double expected = integrate(std::max(tfBits, knownBits), largestBits, 200,
+                                    [&](double bits) { return smoothChance(bits - knownBits, bounds) / bits; });
   return -std::expm1(-expected);
 }
 

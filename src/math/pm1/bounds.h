@@ -19,6 +19,12 @@ struct Bounds {
 // The share of the integers near n whose prime factors are all below n^(1/u).
 double dickman(double u);
 
+// The chance that a number of so many bits has no prime factor above B1, except perhaps one up to B2.
+double smoothChance(double bits, Bounds bounds);
+
+// How a bound that the program picks is rounded.
+u64 toTwoDigits(double value);
+
 // From 0 to 1, given that there is no factor below 2^tfBits.
 double factorChance(u32 exponent, double tfBits, Bounds bounds);
 
