@@ -12,6 +12,7 @@
 
 #include "base/error.h"
 #include "base/types.h"
+#include "engine/engine.h"
 #include "math/big.h"
 
 namespace nightjar {
@@ -84,6 +85,10 @@ class Job {
 
   // The unchecked res64, for progress lines between checks.
   virtual std::optional<u64> peek() { return std::nullopt; }
+
+  // A job that makes its own engines answers for them, as an Engine would.
+  virtual Health health() { return {}; }
+  virtual u32 words() const { return 0; }
 };
 
 }  // namespace nightjar

@@ -81,7 +81,7 @@ class Runner::PhaseRun {
   void start() {
     runner_.throwIfStopped();
     if (!engine_ && phase_.engine) makeEngine();
-    job_ = phase_.job(engine_.get(), origin_.get());
+    job_ = phase_.job ? phase_.job(engine_.get(), origin_.get()) : phase_.jobWithEngines(caution_, origin_.get());
     if (!limit_) {
       limit_ = phase_.iterations && options_.iters != 0 ? done() + std::min(options_.iters, total()) : noLimit;
       auditedAt_ = done();
@@ -254,7 +254,7 @@ class Runner::PhaseRun {
   }
 
   bool engineIsSound() {
-    const Health health = engine_ ? engine_->health() : Health{};
+    const Health health = engine_ ? engine_->health() : job_->health();
     roundoff_ = std::max(roundoff_, health.roundoff);
     if (health.sound()) return true;
     goBack(health.fault(), done(), health);
@@ -264,18 +264,20 @@ class Runner::PhaseRun {
   // Nothing on disk is touched: until a check passes again, the device is more suspect than any checkpoint.
   void goBack(std::string_view cause, u64 failedAt, const Health& health) {
     ++errors_;
+    const u32 failedWords = words();
     job_.reset();
     audit_.reset();
     roundoff_ = 0;
     auditSeconds_ = 0;
-    const Recovery::Step step = recovery_.failed(failedAt, health, words(), caution_, !origin_ || origin_->verified);
+    const Recovery::Step step =
+        recovery_.failed(failedAt, health, failedWords, caution_, !origin_ || origin_->verified);
     if (step.giveUp) {
       throw Error(Status::hardware, "M{} failed {} times in a row (last, {}); its checkpoints are kept",
                   phase_.exponent, Recovery::mostFailuresInARow, cause);
     }
     if (step.olderCheckpoint && origin_) takeOlderCheckpoint();
     const bool longer = step.caution.longerThan != caution_.longerThan;
-    const bool conforming = engine_ && step.caution.conforming != caution_.conforming;
+    const bool conforming = (engine_ || phase_.jobWithEngines) && step.caution.conforming != caution_.conforming;
     log("{} EE {} {}; going back to {}{}{}", phase_.exponent, failedAt, cause, origin_ ? origin_->position : 0,
         longer ? ", on a longer transform" : "", conforming ? ", with the conforming kernels" : "");
     caution_ = step.caution;
@@ -301,7 +303,7 @@ class Runner::PhaseRun {
 
   u64 done() const { return job_->progress().done; }
   u64 total() const { return job_->progress().total; }
-  u32 words() const { return engine_ ? engine_->words() : 0; }
+  u32 words() const { return engine_ ? engine_->words() : job_->words(); }
 
   Runner& runner_;
   Log& log;

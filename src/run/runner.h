@@ -47,6 +47,9 @@ struct Phase {
   // Called at the start and after each error. `from` is null for the very beginning, and does not outlive the call.
   std::function<std::unique_ptr<Job>(Engine* engine, const Snapshot* from)> job;
 
+  // In place of those two, for a job that goes through several engines.
+  std::function<std::unique_ptr<Job>(const Caution&, const Snapshot* from)> jobWithEngines;
+
   Caution caution;          // what an earlier phase on this exponent has learnt
   u64 firstCheck = 1000;    // steps; checks then thin out until they cost next to nothing. 0: only every few minutes.
   bool iterations = false;  // steps are iterations, so -iters and -log apply

@@ -83,7 +83,7 @@ std::vector<fs::path> CheckpointStore::unfinishedWrites() const {
 SharedSnapshot CheckpointStore::read(u64 position) {
   if (SharedSnapshot inUse = loaded_[position].lock()) return inUse;
   const fs::path file = path(position);
-  const u64 longest = 32 * residueWordBytes(names_.exponent) + (u64{1} << 26);
+  const u64 longest = 32 * residueWordBytes(names_.exponent) + names_.spareBytes;
   const std::optional<std::string> bytes = readStartIfPresent(file, longest);
   kinds_[position] = Kind::gone;
   if (!bytes) return nullptr;

@@ -17,6 +17,7 @@ struct CheckpointNames {
   u32 exponent = 0;
   std::string extension;
   OwlHeader header = OwlHeader::none;
+  u64 spareBytes = 64 * mebibyte;  // a file may have this much beside 32 residues; a longer one is damaged
 };
 
 // Every failure of the disk is an Error with Status::disk.
