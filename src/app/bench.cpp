@@ -62,8 +62,8 @@ Status runBench(const Context& context, const CardSlot& slot) {
   Status status = Status::ok;
   std::string headings;
   const auto wholeCard = [&](const Context& same, u32 exponent) { return measureWholeCard(same, slot, exponent); };
-  const std::vector<std::function<std::vector<Figure>(const Context&, u32)>> benchMeasures = {measurePrp, wholeCard,
-                                                                                              measurePm1, measureTf};
+  const std::vector<std::function<std::vector<Figure>(const Context&, u32)>> benchMeasures = {
+      measurePrp, wholeCard, measurePm1, measureEcm, measureTf};
   for (const u32 exponent : benchExponents(context)) {
     std::vector<Figure> figures;
     for (const auto& measure : benchMeasures) {

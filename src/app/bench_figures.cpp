@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "algo/ecm/plan.h"
+#include "algo/ecm/stage1.h"
+#include "algo/ecm/stage2.h"
 #include "algo/pm1/stage1.h"
 #include "algo/prp.h"
 #include "base/stopwatch.h"
@@ -34,6 +37,31 @@ class ProductLoop : public Job {
   Engine& engine_;
   u64 done_ = 0;
 };
+
+// A step is a product.
+class EcmLoop : public Job {
+ public:
+  explicit EcmLoop(EcmStage& stage) : stage_(stage) {}
+
+  Progress progress() const override {
+    const u64 done = stage_.recorder().products();
+    return {done, stage_.isOver() ? done : ~u64{0}};
+  }
+  Check check(const Hurry& /*hurry*/) override { return {.verdict = Verdict::unverified}; }
+  void advance(u64 steps) override { stage_.run(steps); }
+
+ private:
+  EcmStage& stage_;
+};
+
+double secondsPerProduct(EcmStage&& stage) {
+  EcmLoop loop(stage);
+  loop.advance(1);  // fills every word
+  return measureSecondsPerStep(loop, 0.7, [&] {
+    if (!stage.recorder().health().sound())
+      throw Error(Status::hardware, "ECM on M{} has too much round-off", stage.recorder().exponent());
+  });
+}
 
 }  // namespace
 
@@ -99,6 +127,32 @@ std::vector<Figure> measurePm1(const Context& context, u32 exponent) {
   ProductLoop stage2(*engine);
   return {{"us-per-stage1-bit", "P1 us/bit", 1e6 * bit, 2},
           {"us-per-stage2-product", "P2 us/product", 1e6 * measureSecondsPerStep(stage2, seconds, wait), 2}};
+}
+
+std::vector<Figure> measureEcm(const Context& context, u32 exponent) {
+  constexpr u32 largestUsualExponent = 31'000'000;
+  if (exponent > largestUsualExponent) return {};
+  const EcmOrder order{.exponent = exponent, .bounds = {50'000, 5'000'000}, .curves = maxCurves};
+  const EcmPlan plan = planEcm(context.engines, order, {});
+  const u32 curves = plan.lanes - 1;
+  const auto engineWith = [&](u32 registers) {
+    return context.engines.createBatch(exponent, {registers, plan.lanes}, {});
+  };
+  Legs legs(order.bounds, plan.shape.pairs());
+
+  Batch batch = Batch::fresh(exponent, u64{1} << 52, curves);
+  const double stage1 = secondsPerProduct(EcmStage1(*engineWith(EcmStage1::registers), batch, order.bounds.b1)) *
+                        static_cast<double>(EcmStage1::countProducts(order.bounds.b1));
+  context.runner.throwIfStopped();
+  batch.coverage.done = order.bounds.b1;
+  legs.after(batch.coverage).wait();
+  const double stage2 =
+      secondsPerProduct(EcmStage2(*engineWith(plan.shape.registers()), batch, order.bounds, plan.shape, legs)) *
+      plan.shape.products;
+  return {{"ecm-fft-length", "ECM words", static_cast<double>(plan.words)},
+          {"ecm-curves-at-once", "curves", static_cast<double>(curves)},
+          {"ecm-stage1-ms-per-curve", "E1 ms/curve", 1e3 * stage1 / curves, 2},
+          {"ecm-stage2-ms-per-curve", "E2 ms/curve", 1e3 * stage2 / curves, 2}};
 }
 
 std::vector<Figure> measureTf(const Context& context, u32 exponent) {

@@ -21,6 +21,9 @@ std::vector<Figure> measurePrp(const Context& context, u32 exponent);
 // The time of a bit of stage 1, with the upkeep of its check, and of a product of the paired stage 2.
 std::vector<Figure> measurePm1(const Context& context, u32 exponent);
 
+// The time of a curve's stages at B1 = 50,000 and B2 = 100 B1, in a full batch, scaled from the start of each.
+std::vector<Figure> measureEcm(const Context& context, u32 exponent);
+
 // The speed of trial factoring at the level where GIMPS usually ends.
 std::vector<Figure> measureTf(const Context& context, u32 exponent);
 

@@ -193,11 +193,27 @@ void applyStopAfter(Request& request, const Words& words) {
   request.options.stopAfter = word == "job" ? StopAfter{} : StopAfter{word == "now" ? 0 : readDuration(words[0])};
 }
 
+// GMP-ECM prints its own way to choose curves before a colon.
+void applySigma(Request& request, const Words& words) {
+  request.sigma = readCount(words[0].substr(words[0].starts_with("0:") ? 2 : 0), minSigma, maxSigma);
+}
+
+void settleEcm(const Request& request, Task& task) {
+  constexpr u64 leastUsualB1 = 50'000;
+  const Options& options = request.options;
+  const u64 b1 = options.b1.value_or(leastUsualB1);
+  task.b1 = b1;
+  if (options.b2 || options.b2Ratio) task.b2 = std::max(b1, options.b2.value_or(b1 * options.b2Ratio.value_or(0)));
+  task.curves = request.curves.value_or(request.sigma ? 1 : usualCurves);
+  task.sigma = request.sigma;
+}
+
 std::vector<Flag> commandFlags() {
   return {
       taskFlag("prp", "PRP test of 2^P - 1", Task::Kind::prp),
       taskFlag("ll", "Lucas-Lehmer test", Task::Kind::ll),
       taskFlag("pm1", "P-1 factoring", Task::Kind::pfactor),
+      taskFlag("ecm", "factoring by elliptic curves", Task::Kind::ecm),
       {"tf", "P LO HI", 3, 3, "trial factoring from 2^LO to 2^HI", applyTf},
       taskFlag("hunt", "trial factoring, P-1 and PRP, until a factor is found", Task::Kind::prp, FlagCommand::hunt),
       filesCommand("verify", "FILE...", "check proof files", FlagCommand::verify, 1, anyNumberOfValues),
@@ -260,11 +276,15 @@ std::vector<Flag> testFlags() {
 
 std::vector<Flag> factoringFlags() {
   return {
-      countFlag<u64>("B1", "P-1 stage 1 bound", &Options::b1, 2, maxB1),
+      countFlag<u64>("B1", "stage 1 bound of P-1, or of -ecm", &Options::b1, 2, maxB1),
       countFlag<u64>("B2", "stage 2 bound; up to B1 means no stage 2", &Options::b2, 0, maxB2),
       countFlag<u32>("rB2", "B2 as a multiple of B1", &Options::b2Ratio, 1, 1'000'000),
       countFlag<u32>("D", "stage 2 step, such as 30030", &Options::stage2D, 2, largestU32),
       choiceFlag("stage2", "stage 2 method", &Options::stage2, {"auto", "paired", "poly"}),
+      {"curves", "N", 1, 1, "how many curves -ecm runs",
+       [](Request& request, const Words& words) { request.curves = readSmallCount(words[0], 1, maxCurves); }},
+      {"sigma", "N", 1, 1, "the first curve of -ecm, as GMP-ECM's -sigma 0:N", applySigma},
+      textFlag("ecmSave", "DIR", "also write ECM's stage 1 there, for GMP-ECM's -resume", &Options::ecmSave),
       {"tfDone", "BITS", 1, 1, "P has no factor below 2^BITS",
        [](Request& request, const Words& words) { request.tfDone = readSmallCount(words[0], 0, maxFactorBits); }},
       choiceFlag("tfStop", "where trial factoring ends after a factor", &Options::tfStop, {"level", "factor", "never"}),
@@ -316,8 +336,11 @@ Options Request::settle() const {
   for (fs::path& file : settled.files) file = (settled.dir / file).lexically_normal();
   if (const auto problem = stage2Wishes(settled).problem())
     throw Error(Status::usage, "-D {} {}", settled.stage2D, *problem);
+  const bool ecm = settled.task && settled.task->kind == Task::Kind::ecm;
+  if (!ecm && (curves || sigma)) settled.notices.emplace_back("-curves and -sigma have no effect without -ecm");
   if (!settled.task) return settled;
   Task& task = *settled.task;
+  if (ecm) settleEcm(*this, task);
   if (task.isPm1()) {
     task.b1 = settled.b1;
     task.b2 = settled.b2;

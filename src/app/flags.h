@@ -16,6 +16,8 @@ using Words = std::vector<std::string>;
 struct Request {
   Options options;
   std::optional<u32> tfDone;
+  std::optional<u32> curves;
+  std::optional<u64> sigma;
   bool commandOnThisLine = false;
   std::set<std::string> flagsGiven;
 

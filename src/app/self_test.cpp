@@ -66,11 +66,15 @@ std::string testTransform(const Context& context, const Card& card, u32 exponent
   return summary;
 }
 
-std::string testWholeJob(const Context& outer, Task::Kind kind, u32 exponent, bool prime) {
+Result resultOf(const Context& outer, const Task& task) {
   const ScratchFolder folder;
   const Options options{.dir = folder.path()};
   const Context context{options, outer.log, outer.stop, outer.runner, outer.engines, outer.device, folder / "proof"};
-  const Result result = runTask(context, {.kind = kind, .exponent = exponent}).get().results.at(0);
+  return runTask(context, task).get().results.at(0);
+}
+
+std::string testWholeJob(const Context& context, Task::Kind kind, u32 exponent, bool prime) {
+  const Result result = resultOf(context, {.kind = kind, .exponent = exponent});
   if (const auto* prp = std::get_if<PrpResult>(&result.details)) {
     expect(prp->gerbiczErrors == 0, "checks failed on the way");
     expect(prp->probablePrime == prime, "the verdict is wrong");
@@ -80,6 +84,32 @@ std::string testWholeJob(const Context& outer, Task::Kind kind, u32 exponent, bo
     expect(ll.prime == prime, "the verdict is wrong");
   }
   return prime ? "prime" : "composite";
+}
+
+// The bounds are the least with which that curve finds that factor.
+struct KnownCurve {
+  u32 exponent;
+  u64 factor, sigma, b1, b2;
+};
+
+std::vector<KnownCurve> selfTestCurves(const Context& context) {
+  std::vector<KnownCurve> curves{{3061, 39770030257, 275038276201541, 937, 3359}};
+  if (!context.device->capabilities().gpu) return curves;
+  curves.push_back({181789, 10444505207, 114398254282491, 743, 1627});
+  curves.push_back({2015359, 223785463361, 26473704786280, 509, 2617});
+  return curves;
+}
+
+std::string testCurve(const Context& context, const KnownCurve& curve) {
+  const Result result = resultOf(context, {.kind = Task::Kind::ecm,
+                                           .exponent = curve.exponent,
+                                           .b1 = curve.b1,
+                                           .b2 = curve.b2,
+                                           .curves = 1,
+                                           .sigma = curve.sigma});
+  expect(std::ranges::count(std::get<EcmResult>(result.details).factors, big(curve.factor)) == 1,
+         "the factor was missed");
+  return "known factor found";
 }
 
 std::string testTrialFactoring(Device& device, u32 exponent) {
@@ -121,6 +151,8 @@ Status runSelfTest(const Context& context, Card& card) {
     attempt("PRP", exponent, [&] { return testWholeJob(context, Task::Kind::prp, exponent, prime); });
     attempt("LL", exponent, [&] { return testWholeJob(context, Task::Kind::ll, exponent, prime); });
   }
+  for (const KnownCurve& curve : selfTestCurves(context))
+    attempt("ECM", curve.exponent, [&] { return testCurve(context, curve); });
   attempt("TF", 136'279'841, [&] { return testTrialFactoring(*context.device, 136'279'841); });
   fmt::print("\nFor a bug report:\n{}{} passed, {} failed\n", cardReport(card, plans), passed, failed);
   return failed == 0 && passed > 0 ? Status::ok : Status::failed;

@@ -1,8 +1,8 @@
 // Arithmetic modulo 2^p - 1 on many residues at once. A register holds one residue in each lane, and all lanes take the
 // same steps. As with Engine, calls only queue work; read and health wait for it.
 //
-// A GPU keeps registers as spectra. A product then costs one inverse and one forward transform, and the sums in its
-// operands cost nothing but headroom, which the engine allows for by itself.
+// A GPU keeps registers wholly or partly transformed, so the sums in a product's operands cost nothing but headroom,
+// which the engine allows for by itself.
 #pragma once
 
 #include <functional>

@@ -81,6 +81,19 @@ void addDetails(ResultJson& json, u32 exponent, const TfResult& tf) {
   addKnownFactors(json, tf.knownFactors);
 }
 
+// AutoPrimeNet needs b2 even where there was no stage 2.
+void addDetails(ResultJson& json, u32 exponent, const EcmResult& ecm) {
+  addHead(json, ecm.factors.empty() ? "NF" : "F", exponent, "ECM");
+  addFactors(json, ecm.factors);
+  addKnownFactors(json, ecm.knownFactors);
+  json["b1"] = ecm.b1;
+  json["b2"] = ecm.b2;
+  json["curves"] = ecm.curves;
+  if (ecm.factors.empty()) return;
+  json["stage"] = ecm.stage;
+  json["sigma"] = ecm.sigma;
+}
+
 }  // namespace
 
 std::string resultJson(const Result& result, const Signature& signature) {

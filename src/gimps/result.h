@@ -53,10 +53,19 @@ struct TfResult {
   std::vector<mpz_class> knownFactors;
 };
 
+struct EcmResult {
+  u64 b1 = 0, b2 = 0;
+  u64 curves = 0;  // whole ones
+  std::vector<mpz_class> factors;
+  u32 stage = 0;  // this and sigma only with factors
+  u64 sigma = 0;
+  std::vector<mpz_class> knownFactors;
+};
+
 struct Result {
   u32 exponent = 0;
   u32 fftLength = 0;  // in words; 0 leaves it out
-  std::variant<PrpResult, LlResult, CertResult, Pm1Result, TfResult> details;
+  std::variant<PrpResult, LlResult, CertResult, Pm1Result, TfResult, EcmResult> details;
 };
 
 // Who reports a result, and when. Empty texts are left out.

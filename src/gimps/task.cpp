@@ -39,6 +39,17 @@ std::optional<Refusal> checkFactorRange(const Task& task) {
   return std::nullopt;
 }
 
+std::optional<Refusal> checkCurves(const Task& task) {
+  if (task.b2 > maxEcmB2) return Refusal{"bounds", fmt::format("ECM's B2 must be at most {}", maxEcmB2)};
+  if (task.curves == 0 || task.curves > maxCurves) {
+    return Refusal{"bounds", fmt::format("the number of curves must be from 1 to {}", maxCurves)};
+  }
+  if (task.sigma && (*task.sigma < minSigma || *task.sigma > maxSigma)) {
+    return Refusal{"bounds", fmt::format("sigma must be from {} to {}", minSigma, maxSigma)};
+  }
+  return std::nullopt;
+}
+
 // The host holds products of two residues, and the exponent of stage 1 with its 1.44 B1 bits.
 std::optional<Refusal> checkHostLimits(const Task& task) {
   constexpr u32 mostExponent = 2'100'000'000;
@@ -74,14 +85,16 @@ std::optional<Refusal> checkTask(const Task& task) {
   if (task.kind == Task::Kind::cert && task.squarings == 0) return Refusal{"bounds", "a CERT needs squarings"};
   if (task.b2Start > task.b1 && task.b2Start >= task.b2) return Refusal{"bounds", "B2_start must be below B2"};
   if (auto refusal = task.kind == Task::Kind::factor ? checkFactorRange(task) : std::nullopt) return refusal;
+  if (auto refusal = task.kind == Task::Kind::ecm ? checkCurves(task) : std::nullopt) return refusal;
   if (auto refusal = checkHostLimits(task)) return refusal;
   return checkKnownFactors(task);
 }
 
 bool sameWork(const Task& a, const Task& b) {
   return a.kind == b.kind && a.exponent == b.exponent && a.knownFactors == b.knownFactors &&
-         a.squarings == b.squarings && a.bitLow == b.bitLow && a.bitHigh == b.bitHigh &&
-         (!a.isPm1() || (a.b1 == b.b1 && a.b2 == b.b2 && a.b2Start == b.b2Start));
+         a.squarings == b.squarings && a.bitLow == b.bitLow && a.bitHigh == b.bitHigh && a.curves == b.curves &&
+         a.sigma == b.sigma &&
+         ((!a.isPm1() && a.kind != Task::Kind::ecm) || (a.b1 == b.b1 && a.b2 == b.b2 && a.b2Start == b.b2Start));
 }
 
 }  // namespace nightjar

@@ -18,6 +18,7 @@ struct Task {
     pfactor,  // Pfactor= and -pm1: P-1, where the program picks the bounds that are missing
     pminus1,  // Pminus1=: P-1 with both bounds
     factor,   // Factor=: trial factoring
+    ecm,      // ECM2=, ECM= and -ecm
   };
 
   Kind kind = Kind::prp;
@@ -30,12 +31,15 @@ struct Task {
   std::optional<double> testsSaved;  // by a factor
   std::optional<bool> pm1Done;       // LL only
 
-  // P-1. B1 is at least 2. A B2 no larger than B1 means stage 1 only; the 0 of a Pminus1 line is read as 100 * B1.
+  // P-1 and ECM. B1 is at least 2. A B2 no larger than B1 means stage 1 only; the 0 of a Pminus1 line is read as 100 *
+  // B1. ECM always has a B1, and its B2 is at least that.
   std::optional<u64> b1, b2;
   std::optional<u64> b2Start;  // stage 2 was already done up to here
 
   u32 squarings = 0;            // CERT
   u32 bitLow = 0, bitHigh = 0;  // trial factoring, from 2^bitLow to 2^bitHigh
+  u32 curves = 0;               // ECM
+  std::optional<u64> sigma;     // of the first curve
 
   bool isTest() const { return kind == Kind::prp || kind == Kind::ll; }
   bool isPm1() const { return kind == Kind::pfactor || kind == Kind::pminus1; }
@@ -59,6 +63,11 @@ struct Task {
 
 constexpr u64 maxB1 = 4'000'000'000;
 constexpr u64 maxB2 = 1'000'000'000'000'000;
+constexpr u64 maxEcmB2 = 10'000'000'000'000;
+constexpr u32 maxCurves = 10'000'000;
+constexpr u32 usualCurves = 100;
+constexpr u64 minSigma = 6;
+constexpr u64 maxSigma = ~u64{0} - maxCurves;
 constexpr u32 minFactorExponent = 1000;  // trial factoring
 constexpr u32 maxFactorBits = 95;
 u32 mostFactorBits(u32 exponent);  // a factor is 2kp + 1, and k must fit 64 bits

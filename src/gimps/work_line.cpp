@@ -24,7 +24,8 @@ struct Keyword {
 
 constexpr std::string_view prpForm = "[AID,]1,2,p,-1[,tf_bits,tests_saved[,base,residue_type]][,\"factors\"]";
 constexpr std::string_view llForm = "[AID,]p[,tf_bits,pm1_done]";
-constexpr std::array<Keyword, 8> keywords = {{
+constexpr std::string_view ecmForm = "[AID,]1,2,p,-1,B1[,B2[,curves[,sigma]]][,\"factors\"]";
+constexpr std::array<Keyword, 10> keywords = {{
     {"PRP", Kind::prp, false, prpForm},
     {"PRPDC", Kind::prp, true, prpForm},
     {"Test", Kind::ll, false, llForm},
@@ -33,9 +34,10 @@ constexpr std::array<Keyword, 8> keywords = {{
     {"Pfactor", Kind::pfactor, false, "[AID,]1,2,p,-1,tf_bits,tests_saved[,\"factors\"]"},
     {"Pminus1", Kind::pminus1, false, "[AID,]1,2,p,-1,B1,B2[,tf_bits[,B2_start]][,\"factors\"]"},
     {"Factor", Kind::factor, false, "[AID,]p,from_bits,to_bits[,\"factors\"]"},
+    {"ECM2", Kind::ecm, false, ecmForm},
+    {"ECM", Kind::ecm, false, ecmForm},
 }};
-constexpr std::array<std::string_view, 6> foreignKeywords = {"ecm",        "ecm2",   "ecmstage2",
-                                                             "ecmstage2n", "pplus1", "advancedtest"};
+constexpr std::array<std::string_view, 4> foreignKeywords = {"ecmstage2", "ecmstage2n", "pplus1", "advancedtest"};
 
 // Ends the reading of a line.
 struct Refused : std::exception {
@@ -91,6 +93,7 @@ class FieldReader {
       case Kind::pfactor: return readPfactor();
       case Kind::pminus1: return readPminus1();
       case Kind::factor: return readFactor();
+      case Kind::ecm: return readEcm();
     }
   }
 
@@ -219,6 +222,17 @@ class FieldReader {
     task_.bitHigh = numberUpTo(maxFactorBits, next(), "a bit level", "bounds");
   }
 
+  // A B2 or a sigma of 0 leaves the choice to the program.
+  void readEcm() {
+    expectCount({5, 6, 7, 8});
+    readNumber();
+    const u64 b1 = readBound(next(), "B1");
+    task_.b1 = b1;
+    if (const u64 b2 = more() ? readBound(next(), "B2") : 0; b2 != 0) task_.b2 = std::max(b1, b2);
+    task_.curves = more() ? numberUpTo(maxCurves, next(), "the number of curves", "bounds") : usualCurves;
+    if (const u64 sigma = more() ? wholeNumber(next(), "sigma") : 0; sigma != 0) task_.sigma = sigma;
+  }
+
   const Keyword& keyword_;
   Task& task_;
   std::vector<std::string_view> fields_;
@@ -283,6 +297,9 @@ std::string formatFields(const Task& task) {
     case Kind::pminus1:
       return fmt::format("{},{},{},{}", number, task.b1.value_or(0), task.b2.value_or(0), tfBits) +
              (task.b2Start ? fmt::format(",{}", *task.b2Start) : "");
+    case Kind::ecm:
+      return fmt::format("{},{},{},{}", number, task.b1.value_or(0), task.b2.value_or(0), task.curves) +
+             (task.sigma ? fmt::format(",{}", *task.sigma) : "");
     case Kind::factor: break;
   }
   return fmt::format("{},{},{}", task.exponent, task.bitLow, task.bitHigh);
@@ -311,12 +328,14 @@ WorkLine parseWorkLine(std::string_view line) {
 // N/A, unlike a missing AID, keeps AutoPrimeNet from registering the line with the server.
 std::string formatWorkLine(const Task& task) {
   std::string line;
-  if (task.kind != Kind::pminus1) {
+  if (task.kind != Kind::pminus1 && task.kind != Kind::ecm) {
     if (task.b1) line = fmt::format("B1={}{}", *task.b1, task.b2 ? ',' : ';');
     if (task.b2) line += fmt::format("B2={};", std::max<u64>(*task.b2, 1));
   }
   for (const Keyword& keyword : keywords) {
-    if (keyword.kind == task.kind && keyword.doubleCheck == task.doubleCheck) line += keyword.name;
+    if (keyword.kind != task.kind || keyword.doubleCheck != task.doubleCheck) continue;
+    line += keyword.name;
+    break;
   }
   line += fmt::format("={},{}", task.aid.empty() ? "N/A" : task.aid, formatFields(task));
   std::vector<std::string> factors;

@@ -16,6 +16,7 @@ std::string taskInWords(const Options& options, const Task& task) {
   if (task.kind == Task::Kind::prp) return "a PRP test of " + number;
   if (task.kind == Task::Kind::ll) return "an LL test of " + number;
   if (task.kind == Task::Kind::cert) return "a CERT of " + number;
+  if (task.kind == Task::Kind::ecm) return "ECM on " + number;
   if (options.command == Options::Command::hunt && depthIsOpen(task)) return "a hunt of " + number;
   return fmt::format("trial factoring from 2^{} to 2^{} of {}", task.bitLow, task.bitHigh, number);
 }

@@ -33,6 +33,7 @@ fs::path noteOf(const WorkFolder& folder, Task task) {
   task.tfBits = task.testsSaved = std::nullopt;
   task.b1 = task.b2 = std::nullopt;
   task.pm1Done.reset();
+  if (task.kind == Task::Kind::ecm) task = {.kind = task.kind, .exponent = task.exponent};  // its lines share files
   return folder.store() / "reported" / toHex(Hash::md5().add(formatWorkLine(task)).digest());
 }
 

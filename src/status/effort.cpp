@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "math/ecm/costs.h"
 #include "tf/level.h"
 
 namespace nightjar {
@@ -21,5 +22,13 @@ double pm1SquaringsOf(const Task& task) {
 }
 
 double squaringCost(u32 exponent) { return exponent * std::log2(exponent); }
+
+double effortOf(const Task& task) {
+  if (task.kind == Task::Kind::factor) return gigahertzDaysOf(task);
+  if (task.kind != Task::Kind::ecm) return (testSquaringsOf(task) + pm1SquaringsOf(task)) * squaringCost(task.exponent);
+  const u64 b1 = task.b1.value_or(0);
+  return static_cast<double>(task.curves * nominalProducts({b1, task.b2.value_or(100 * b1)})) *
+         squaringCost(task.exponent);
+}
 
 }  // namespace nightjar

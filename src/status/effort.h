@@ -15,4 +15,7 @@ double pm1SquaringsOf(const Task& task);
 // A squaring's time is roughly proportional to this: p log p, as for any fast transform.
 double squaringCost(u32 exponent);
 
+// Of a whole line: GHz-days for trial factoring, and otherwise squarings or ECM's products, times their cost.
+double effortOf(const Task& task);
+
 }  // namespace nightjar

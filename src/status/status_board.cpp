@@ -26,6 +26,8 @@ SpeedSample observe(CardStatus& card) {
       if (seconds > 10) card.factoring = {seconds / gigahertzDaysOf(task), job.oneOf};
       if (card.factoring.secondsPerEffort > 0)
         speed.gigahertzDaysPerDay += secondsADay / card.factoring.secondsPerEffort;
+    } else if (task.kind == Task::Kind::ecm && job.secondsPerStep > 0) {
+      card.curves = {job.secondsPerStep * static_cast<double>(job.total) / effortOf(task), job.oneOf};
     } else if (job.iterations && job.secondsPerStep > 0) {
       card.squaring = {job.secondsPerStep / squaringCost(task.exponent), job.oneOf};
       speed.iterationsPerSecond += 1 / job.secondsPerStep;
@@ -65,6 +67,7 @@ void StatusBoard::merge(std::vector<CardStatus> cards) {
     if (old != record_.cards.end() && old->name == card.name) {
       card.squaring = old->squaring;
       card.factoring = old->factoring;
+      card.curves = old->curves;
       card.history = std::move(old->history);
     }
     extend(card.history, observe(card));

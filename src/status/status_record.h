@@ -27,7 +27,7 @@ struct EndedJob {
 
 // The last speed that a card was seen to have at one kind of work.
 struct Rate {
-  double secondsPerEffort = 0;  // of one job: per GHz-day, or per unit of squaringCost(); 0 if unknown
+  double secondsPerEffort = 0;  // of one job: per unit of effortOf(); 0 if unknown
   u32 oneOf = 1;
 };
 
@@ -45,7 +45,7 @@ struct CardStatus {
   std::optional<EndedJob> lastFactoring;  // in memory only
 
   // StatusBoard keeps these.
-  Rate squaring, factoring;
+  Rate squaring, factoring, curves;
   std::vector<SpeedSample> history;
 };
 

@@ -42,6 +42,7 @@ double fractionDone(const Entry& entry, const fs::path& home, bool running) {
   }
   const JobStatus& job = *entry.job;
   const double phase = static_cast<double>(job.done) / static_cast<double>(std::max<u64>(job.total, 1));
+  if (task.kind == Task::Kind::ecm && job.oneOf == 0) return 1;
   if (pm1 == 0) return plainTest && !job.iterations ? 1 : phase;
   const double ofPm1 = job.oneOf == 0 ? 1 : job.total == 0 ? 0 : (phase + (job.iterations ? 0 : 1)) / 2;
   return ofPm1 * pm1 / (pm1 + testSquaringsOf(task));
@@ -87,16 +88,13 @@ class Forecast {
       : cards_(cards), running_(running), busyUntil_(cards.size()) {}
 
   std::optional<double> add(const Entry& entry) {
-    const bool factoring = entry.task.kind == Task::Kind::factor;
-    const std::optional<std::size_t> card = entry.report.device ? entry.card : firstFree(factoring);
-    const Rate rate = card ? rateOf(*card, factoring) : Rate{};
+    const Task& task = entry.task;
+    const std::optional<std::size_t> card = entry.report.device ? entry.card : firstFree(task);
+    const Rate rate = card ? rateOf(*card, task) : Rate{};
     if (rate.secondsPerEffort <= 0) blind_ = true;
     if (!card || rate.secondsPerEffort <= 0 || (blind_ && !entry.report.device)) return std::nullopt;
 
-    const Task& task = entry.task;
-    const double effort = factoring ? gigahertzDaysOf(task)
-                                    : (testSquaringsOf(task) + pm1SquaringsOf(task)) * squaringCost(task.exponent);
-    double seconds = (1 - entry.report.fractionDone) * effort * rate.secondsPerEffort;
+    double seconds = (1 - entry.report.fractionDone) * effortOf(task) * rate.secondsPerEffort;
     if (const JobStatus* job = entry.job; entry.report.device && job->iterations && pm1SquaringsOf(task) == 0) {
       seconds = static_cast<double>(job->total - job->done) * job->secondsPerStep;
     }
@@ -106,14 +104,15 @@ class Forecast {
   }
 
  private:
-  Rate rateOf(std::size_t card, bool factoring) const {
-    return factoring ? cards_[card].factoring : cards_[card].squaring;
+  Rate rateOf(std::size_t card, const Task& task) const {
+    if (task.kind == Task::Kind::ecm) return cards_[card].curves;
+    return task.kind == Task::Kind::factor ? cards_[card].factoring : cards_[card].squaring;
   }
 
-  std::optional<std::size_t> firstFree(bool factoring) const {
+  std::optional<std::size_t> firstFree(const Task& task) const {
     std::optional<std::pair<double, std::size_t>> best;
     for (std::size_t card = 0; card < cards_.size(); ++card) {
-      const Rate rate = rateOf(card, factoring);
+      const Rate rate = rateOf(card, task);
       if (rate.secondsPerEffort <= 0 || (running_ && !cards_[card].failure.empty())) continue;
       const std::vector<double>& places = busyUntil_[card];
       const std::pair free(places.size() < std::max(rate.oneOf, 1U) ? 0 : std::ranges::min(places), card);

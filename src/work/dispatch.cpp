@@ -1,6 +1,7 @@
 #include "work/dispatch.h"
 
 #include "work/cert_work.h"
+#include "work/ecm_work.h"
 #include "work/hunt.h"
 #include "work/ll_work.h"
 #include "work/pm1_work.h"
@@ -14,6 +15,7 @@ PendingOutcome runTask(const Context& context, const Task& task) {
   if (task.kind == Task::Kind::prp) return PendingOutcome(runPrp(context, task));
   if (task.kind == Task::Kind::ll) return PendingOutcome(runLl(context, task));
   if (task.kind == Task::Kind::cert) return PendingOutcome(runCert(context, task));
+  if (task.kind == Task::Kind::ecm) return runEcm(context, task);
   if (context.options.command == Options::Command::hunt) return PendingOutcome(runTfOfHunt(context, task));
   return PendingOutcome(runTf(context, task));
 }

@@ -41,7 +41,7 @@ struct Options {
   enum class Stage2 { automatic, paired, poly };
 
   Command command = Command::work;
-  std::optional<Task> task;    // -prp, -ll, -pm1 (with -B1 and -B2 filled in), -tf or -hunt; already checked
+  std::optional<Task> task;    // -prp, -ll, -pm1 (with -B1 and -B2 filled in), -tf, -ecm or -hunt; already checked
   std::vector<u32> exponents;  // primes; empty for the built-in list
   std::vector<std::filesystem::path> files;  // already with `dir` before them; none for -test-pm1's built-in list
   bool json = false;
@@ -77,6 +77,8 @@ struct Options {
   std::optional<u32> b2Ratio;
   u32 stage2D = 0;  // 0 to choose
   Stage2 stage2 = Stage2::automatic;
+
+  std::filesystem::path ecmSave;  // the folder for stage 1 in GMP-ECM's format; empty for none
 
   TfStop tfStop = TfStop::level;
 

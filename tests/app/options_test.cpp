@@ -7,6 +7,7 @@
 
 #include "app/cards.h"
 #include "base/scratch_folder.h"
+#include "gimps/work_line.h"
 #include "support/config_properties.h"
 #include "support/expect_error.h"
 
@@ -91,6 +92,16 @@ TEST_F(OptionsTest, CommandsAndTheirValues) {
   EXPECT_EQ(read("-engine ntt").engine, Options::Engine::ntt);
   EXPECT_EQ(read("-stage2 poly").stage2, Options::Stage2::poly);
   EXPECT_EQ(read("-tfStop never").tfStop, TfStop::never);
+}
+
+TEST_F(OptionsTest, EcmTakesItsBoundsCurvesAndSigma) {
+  const auto line = [&](const std::string& flags) { return formatWorkLine(read(flags).task.value_or(Task{})); };
+  EXPECT_EQ(line("-ecm 1277"), "ECM2=N/A,1,2,1277,-1,50000,0,100");
+  EXPECT_EQ(line("-ecm 1277 -B1 1M -rB2 50 -curves 5k"), "ECM2=N/A,1,2,1277,-1,1000000,50000000,5000");
+  EXPECT_EQ(line("-sigma 0:77 -B2 0 -ecm 1277"), "ECM2=N/A,1,2,1277,-1,50000,50000,1,77");
+  expectRefusal("-ecm 1277 -sigma 3:77", "-sigma");
+  expectRefusal("-ecm 1277 -B2 1e14", "ECM's B2");
+  EXPECT_EQ(read("-curves 5").notices.size(), 1U);
 }
 
 TEST_F(OptionsTest, MistakesAreNamed) {

@@ -243,7 +243,8 @@ TEST_F(ProgramTest, BenchPrintsJsonAndLeavesTheFolderAlone) {
   ASSERT_EQ(run("-bench 11213 -json", {.errors = outside / "log"}), Status::ok) << output();
   const nlohmann::json row = nlohmann::json::parse(output());
   EXPECT_EQ(row["exponent"], 11213);
-  for (const char* key : {"fft-length", "us-per-iteration", "us-per-stage1-bit", "us-per-stage2-product"})
+  for (const char* key : {"fft-length", "us-per-iteration", "us-per-stage1-bit", "us-per-stage2-product",
+                          "ecm-stage1-ms-per-curve", "ecm-stage2-ms-per-curve"})
     EXPECT_GT(row.at(key), 0) << key;
   EXPECT_LT(row.at("roundoff"), 0.45);
   EXPECT_EQ(listFolder(folder.path()), std::vector{folder / "worktodo.txt"});
@@ -272,9 +273,18 @@ TEST_F(ProgramTest, TestPm1DoesNotBlameTheDeviceForAFactorThatASpreadsheetRounde
   EXPECT_THAT(output(), AllOf(HasSubstr("'7492363483780' does not divide M2803"), Not(HasSubstr("MISSED"))));
 }
 
+TEST_F(ProgramTest, EcmOnTheDeviceFindsAListedFactor) {
+  folder.write("worktodo.txt", "ECM2=1,2,3061,-1,937,3359,2,275038276201540\n");
+  ASSERT_EQ(run(""), Status::ok) << output();
+  const nlohmann::json result = folder.results().at(0);
+  EXPECT_THAT(result.at("factors").dump(), HasSubstr("39770030257"));
+  EXPECT_GT(result.at("fft-length"), 0);
+  EXPECT_THAT(output(), Not(HasSubstr(" EE ")));
+}
+
 TEST_F(ProgramTest, SelfTestPasses) {
   EXPECT_EQ(run("-selftest 11213"), Status::ok);
-  EXPECT_THAT(output(), AllOf(HasSubstr("6 passed, 0 failed"), HasPattern("plan +M11213: .* us a squaring"),
+  EXPECT_THAT(output(), AllOf(HasSubstr("7 passed, 0 failed"), HasPattern("plan +M11213: .* us a squaring"),
                               Not(HasSubstr("FAILED"))));
   EXPECT_TRUE(listFolder(folder.path()).empty());
 }

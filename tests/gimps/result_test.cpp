@@ -60,6 +60,16 @@ TEST(Result, EveryKindEqualsWhatAutoPrimeNetAccepted) {
   }
 }
 
+TEST(Result, EcmHasPrime95sFields) {
+  EXPECT_TRUE(
+      resultJson({113, 0, EcmResult{50, 50, 7}}, {})
+          .starts_with(R"({"status":"NF","exponent":113,"worktype":"ECM","b1":50,"b2":50,"curves":7,"program")"));
+  EXPECT_TRUE(resultJson({113, 192, EcmResult{50, 900, 7, {23279}, 2, ~u64{0}, {3391}}}, {})
+                  .starts_with(R"({"status":"F","exponent":113,"worktype":"ECM","factors":["23279"],)"
+                               R"("known-factors":["3391"],"b1":50,"b2":900,"curves":7,"stage":2,)"
+                               R"("sigma":18446744073709551615,"fft-length":192,)"));
+}
+
 TEST(Result, TrialFactoringWithAnAwkwardName) {
   const Result result{100043, 0, TfResult{1, 26, true, {47420383, 200087, 9604129}}};
   const std::string line = resultJson(result, {"Zo\u00EB \"Z\"\\\n", "007", "", noonOnTheLastOfJanuary});

@@ -23,7 +23,7 @@ nlohmann::json describeLine(const WorkLine& line) {
   if (line.refusal) return {{"outcome", "refuse"}, {"cause", line.refusal->cause}};
   if (!line.task) return {{"outcome", "skip"}};
   const Task& task = *line.task;
-  constexpr std::array kinds = {"PRP", "LL", "CERT", "PFACTOR", "PMINUS1", "FACTOR"};
+  constexpr std::array kinds = {"PRP", "LL", "CERT", "PFACTOR", "PMINUS1", "FACTOR", "ECM"};
   nlohmann::json json = {{"outcome", "task"}, {"exponent", task.exponent}, {"aid", nullptr}};
   json["kind"] = kinds.at(static_cast<std::size_t>(task.kind));
   const auto put = [&](const char* key, const auto& value) {
@@ -67,6 +67,19 @@ TEST(WorkLine, ALineIsFoundAgainAfterAutoPrimeNetRewritesIt) {
     if (!task || rewritten.is_null()) continue;
     EXPECT_TRUE(findWorkLine({rewritten.get<std::string>()}, *task)) << rewritten;
   }
+}
+
+TEST(WorkLine, EcmHasPrime95sDefaultsAndLimits) {
+  const auto inFull = [](std::string_view line) { return formatWorkLine(taskOfLine(line)); };
+  EXPECT_EQ(inFull("ecm=1,2,1277,-1,50k"), "ECM2=N/A,1,2,1277,-1,50000,0,100");
+  EXPECT_EQ(inFull("ECM2=1,2,11,-1,500,1,7,0,\"23\""), "ECM2=N/A,1,2,11,-1,500,500,7,\"23\"");
+  EXPECT_EQ(inFull("ECM2=1,2,11,-1,5,9,1,18000000000000000001"), "ECM2=N/A,1,2,11,-1,5,9,1,18000000000000000001");
+  EXPECT_FALSE(sameWork(taskOfLine("ECM2=1,2,11,-1,500"), taskOfLine("ECM2=1,2,11,-1,600")));
+  for (const char* fields : {"1", "50,99,0", "50,99,1,5", "50,99,1,99999999999999999999", "50,1e14", "50,0,10000001"})
+    EXPECT_EQ(causeOf(fmt::format("ECM2=1,2,1277,-1,{}", fields)), "bounds") << fields;
+  EXPECT_EQ(causeOf("ECM2=1,2,4096,1,50000"), "not-mersenne");
+  EXPECT_EQ(causeOf("ECM2=1,2,1275,-1,50000"), "exponent-not-prime");
+  EXPECT_EQ(causeOf("ECM2=1,2,1277,-1"), "syntax");
 }
 
 TEST(WorkLine, ExponentsAreNeverWrappedOrReplaced) {

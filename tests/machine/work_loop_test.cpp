@@ -85,7 +85,7 @@ TEST(WorkLoop, AMissingWorkFileIsNotCalledFinished) {
   EXPECT_EQ(folder.work(engines), Status::ok);
   EXPECT_TRUE(log.has("there is no file " + fs::canonical(folder.path()).string() + "/worktodo.txt"));
   EXPECT_FALSE(log.has("is left"));
-  folder.write("worktodo.txt", "ECM2=1,2,1277,-1,50000,5000000,10\n");
+  folder.write("worktodo.txt", "Pplus1=1,2,1277,-1,50000,5000000,1\n");
   EXPECT_EQ(folder.work(engines), Status::ok);
   EXPECT_TRUE(log.has("no work that can run is left in worktodo.txt"));
 }

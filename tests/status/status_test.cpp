@@ -4,6 +4,7 @@
 
 #include "base/scratch_folder.h"
 #include "status/effort.h"
+#include "status/status_board.h"
 #include "status/status_views.h"
 
 namespace nightjar {
@@ -51,6 +52,21 @@ TEST_F(StatusTest, AStoppedFolderShowsItsCheckpointsAndInventsNoSpeed) {
   EXPECT_THAT(statusText(reportOn(files)), HasSubstr("8m 20s after a start"));
   replaceFile(storeOf(folder.path()) / "status.json", "{\"cards\":7");
   EXPECT_FALSE(reportOn(files).secondsLeft);
+}
+
+TEST_F(StatusTest, EcmLinesGoByThePaceOfTheRunningOne) {
+  replaceFile(folder / "worktodo.txt", "ECM2=1,2,4073,-1,50000,0,100\nECM2=1,2,4073,-1,50000,0,300\n");
+  CardStatus busy{.name = "card", .jobs = {{"ECM2=N/A,1,2,4073,-1,50000,0,100", "4073 ECM 20/100", 250, 1000, 0.4}}};
+  createFolder(storeOf(folder.path()));
+  StatusBoard board({.files = files});
+  board.update({busy});
+  board.close({busy});
+  const StatusReport report = reportOn(files, loadStatusRecord(storeOf(folder.path())), true);
+  const nlohmann::json json = nlohmann::json::parse(statusJson(report));
+  EXPECT_EQ(json["lines"][0]["done"], 0.25);
+  EXPECT_EQ(json["lines"][0]["seconds-left"], 300);
+  EXPECT_EQ(json["seconds-left"], 1500);
+  EXPECT_THAT(statusText(report), HasSubstr("ECM 20/100"));
 }
 
 TEST_F(StatusTest, AUsersTextStaysText) {

@@ -6,6 +6,7 @@
 #include <memory>
 #include <utility>
 
+#include "engine/gmp_batch_engine.h"
 #include "engine/gmp_engine.h"
 #include "math/mersenne.h"
 
@@ -22,6 +23,7 @@ struct Faults {
   u64 flipAtWrite = never;
   u64 deadFromProduct = never;                   // every later read gives 0
   u32 bit = 0;                                   // taken modulo the exponent
+  u32 lane = 0;                                  // of a batch, for faults in products
   std::function<void(u64 products)> onProducts;  // after each product; to stop a run at a chosen point
 
   u64 products = 0;
@@ -102,6 +104,34 @@ class FaultyEngine : public Engine {
   Faults& faults_;
 };
 
+// A product of all its lanes counts as one.
+class FaultyBatchEngine : public GmpBatchEngine {
+ public:
+  FaultyBatchEngine(u32 exponent, const BatchNeeds& needs, Faults& faults)
+      : GmpBatchEngine(exponent, needs), faults_(faults) {}
+
+  std::vector<mpz_class> read(Reg x) override {
+    return faults_.reads++ == faults_.zeroAtRead ? std::vector<mpz_class>(lanes()) : GmpBatchEngine::read(x);
+  }
+
+  void run(std::span<const Product> program) override {
+    for (const Product& product : program) {
+      GmpBatchEngine::run({&product, 1});
+      const u64 index = faults_.products++;
+      if (index == faults_.flipAtProduct || index == faults_.zeroAtProduct) {
+        std::vector<mpz_class> values = GmpBatchEngine::read(product.out);
+        mpz_combit(values.at(faults_.lane).get_mpz_t(), faults_.bit % exponent());
+        if (index == faults_.zeroAtProduct) values[faults_.lane] = 0;
+        write(product.out, values);
+      }
+      if (faults_.onProducts) faults_.onProducts(faults_.products);
+    }
+  }
+
+ private:
+  Faults& faults_;
+};
+
 // GMP engines that share one set of faults.
 class FaultyEngineSource : public GmpEngineSource {
  public:
@@ -111,6 +141,16 @@ class FaultyEngineSource : public GmpEngineSource {
 
   std::unique_ptr<Engine> create(u32 exponent, const Needs& needs, const Caution& caution) override {
     return std::make_unique<FaultyEngine>(GmpEngineSource::create(exponent, needs, caution), faults);
+  }
+
+  u32 mostLanes = ~u32{0};  // more are refused, whatever the estimate has promised
+
+  void allow(u64 bytes) { static_cast<GmpEngineSource&>(*this) = GmpEngineSource(bytes); }
+
+  std::unique_ptr<BatchEngine> createBatch(u32 exponent, const BatchNeeds& needs, const Caution& caution) override {
+    if (needs.lanes > std::min<u64>(mostLanes, estimateBatch(exponent, needs, caution).mostLanes))
+      throw Error(Status::memory, "out of resources");
+    return std::make_unique<FaultyBatchEngine>(exponent, needs, faults);
   }
 };
 

@@ -41,6 +41,10 @@ inline KnownJob llJob() { return {"Test=2213", 2213, "res64", llRes64(2213)}; }
 inline KnownJob stage1Job() { return {"Pminus1=1,2,2017,-1,463,463", 2017, "factors", {"9338711"}}; }
 inline KnownJob stage2Job() { return {"Pminus1=1,2,5869,-1,27,6661", 5869, "factors", {"1182184688161"}}; }
 
+// A curve with which GMP-ECM finds 3454817, and curves on a prime, which can only be counted.
+inline KnownJob ecmJob() { return {"ECM2=1,2,1009,-1,100,2000,1,1234567", 1009, "sigma", 1234567}; }
+inline KnownJob curvesJob() { return {"ECM2=1,2,2203,-1,100,10000,3", 2203, "curves", 3}; }
+
 inline void assign(JobFolder& folder, const std::vector<KnownJob>& jobs) {
   folder.options.proofPower = 3;
   std::string lines;

@@ -15,7 +15,9 @@
 namespace nightjar {
 namespace {
 
-std::vector<KnownJob> allJobs() { return {prpJob(), llJob(), certJob(), stage1Job(), stage2Job()}; }
+std::vector<KnownJob> allJobs() {
+  return {prpJob(), llJob(), certJob(), stage1Job(), stage2Job(), ecmJob(), curvesJob()};
+}
 
 constexpr int suddenDeath = 0;  // in place of a signal
 
