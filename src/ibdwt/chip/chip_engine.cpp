@@ -1,7 +1,5 @@
 #include "ibdwt/chip/chip_engine.h"
 
-#include <cmath>
-
 #include "ibdwt/chip/chip_source.h"
 #include "ibdwt/chip/chip_tables.h"
 #include "ibdwt/gpu/health_flags.h"
@@ -17,9 +15,8 @@ constexpr std::size_t longestLaunch = 4096;  // instructions
 u64 spectrumBytes(const ChipPlan& plan) { return u64{elemBytes(plan.type())} * plan.spectrumPoints(); }
 u64 wordBytes(const ChipPlan& plan) { return u64{traitsOf(plan.type()).wordBytes()} * plan.words() * plan.residues; }
 
-std::size_t launchLength(const ChipChoice& choice, u32 groups, u32 units) {
-  const auto rounds = static_cast<double>(ceilDiv(groups, u64{units} * choice.resident));
-  return std::clamp<std::size_t>(static_cast<std::size_t>(launchSeconds / (rounds * choice.seconds)), 1, longestLaunch);
+std::size_t launchLength(double secondsEach) {
+  return std::clamp<std::size_t>(static_cast<std::size_t>(launchSeconds / secondsEach), 1, longestLaunch);
 }
 
 }  // namespace
@@ -30,7 +27,7 @@ ChipEngine::ChipEngine(Device& device, const ChipChoice& choice, u32 exponent, c
       exponent_(exponent),
       needs_(needs),
       groups_(static_cast<u32>(ceilDiv(needs.lanes, plan_.residues))),
-      launchLength_(launchLength(choice, groups_, DeviceProfile(device.capabilities()).units)),
+      launchLength_(launchLength(choice.secondsFor(needs.lanes, DeviceProfile(device.capabilities()).units))),
       hostWords_(exponent, plan_.words(), traitsOf(plan_.type()).wordBytes()),
       instructions_(device.allocate(longestLaunch * sizeof(Instruction))),
       spectra_(device.allocate(spectrumBytes(plan_) * needs.registers * groups_)),

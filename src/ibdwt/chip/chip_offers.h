@@ -6,7 +6,7 @@
 
 namespace nightjar {
 
-// One for each of the planners' number types in which a group can hold a residue, the best first.
+// One for each of the planners' number types in which a group can hold a residue.
 std::vector<BatchOffer> chipOffers(Device& device, const std::vector<Planner>& planners, const Demand& demand,
                                    const BatchNeeds& needs);
 

@@ -1,6 +1,7 @@
 #include "ibdwt/chip/chip_planner.h"
 
 #include <cmath>
+#include <tuple>
 
 #include "ibdwt/plan/capacity.h"
 #include "ibdwt/plan/carry_layout.h"
@@ -11,10 +12,18 @@ namespace {
 
 constexpr u32 mostResidues = 32;    // in a group
 constexpr u32 spareRegisters = 56;  // that a thread needs beside its values
+constexpr u32 mostValuesOnGpu = 20;
 constexpr u32 mostValuesOnCpu = 8;  // where more only take longer to compile
+constexpr u32 anyLanes = ~0U;
 
-constexpr double spectraMoved = 2.8;     // by an average product of a ladder
-constexpr double secondsPerWork = 8e-9;  // of one thread, when no other group fills its waits
+constexpr double spectraMoved = 16.0 / 6;  // by an average product of a point addition
+
+// Fitted to 44 times on an H100, from 24 to 6,912 points.
+constexpr double overFp64Columns = 1.4;
+constexpr double overIntegerColumns = 2;
+constexpr double referencePrice = 58e-12;  // of priceOfWork, there in FP64
+constexpr double chainPerWork = 14.6e-9;   // seconds of one thread, which only other groups can fill
+constexpr double withLoneGroup = 1.05;     // that has a compute unit to itself
 
 // In units of one level of radix 2, as in plan/cost.cpp.
 double workOfThread(const Pass& pass, u32 depth, u32 values) {
@@ -27,59 +36,81 @@ double workOfThread(const Pass& pass, u32 depth, u32 values) {
 double priceOfWork(NumberType type, const DeviceProfile& device) {
   const Pass pass{.sequences = 1, .outer = 8, .mid = 8, .secondMid = 8, .inner = 8, .type = type};
   double work = 0;
-  for (u32 depth = 0; depth < pass.stages(); ++depth) work += workOfThread(pass, depth, 8) * pass.threadsAt(depth);
-  return 1e-6 * groupCost(pass, device).issue / work;
+  for (u32 depth = 0; depth < pass.stages(); ++depth) work += workOfThread(pass, depth, pass.points());
+  return 1e-6 * groupCost(pass, device).issue / work * (usesFp64(type) ? overFp64Columns : overIntegerColumns);
 }
 
-double modelSeconds(const ChipPlan& plan, u32 resident, const DeviceProfile& device) {
-  double chain = 0;
-  double work = 0;
-  for (u32 depth = 0; depth < plan.column.stages(); ++depth) {
-    const double own = workOfThread(plan.column, depth, plan.valuesAt(depth));
-    chain += own;
-    work += own * wavesOf(plan.threadsAt(depth), device) * device.unit.waveSize;
-  }
-  const double arithmetic = work * priceOfWork(plan.type(), device);
-  const double memory =
-      spectraMoved * elemBytes(plan.type()) * plan.spectrumPoints() * device.units / device.rates.memoryBytes;
-  return resident * std::hypot(arithmetic, memory) + chain * secondsPerWork;
-}
+class Model {
+ public:
+  Model(NumberType type, u32 lanes, const DeviceProfile& device)
+      : type_(type), lanes_(lanes), device_(device), price_(priceOfWork(type, device)) {}
 
-// Every way to make up a length between the two.
-std::vector<Pass> columnsBetween(u32 fewestPoints, u32 mostPoints, NumberType type) {
-  std::vector<u32> mids{1};
-  mids.insert(mids.end(), radices.begin(), radices.end());
-  std::vector<Pass> all;
-  for (const u32 outer : radices) {
-    for (const u32 inner : radices) {
-      for (const u32 mid : mids) {
-        for (const u32 secondMid : mids) {
-          const Pass column{
-              .sequences = 1, .outer = outer, .mid = mid, .secondMid = secondMid, .inner = inner, .type = type};
-          if (column.length() > mostPoints || secondMid > mid) break;
-          if (column.length() >= fewestPoints) all.push_back(column);
+  // All that fit the device, with lengths between the two.
+  std::vector<ChipChoice> choices(u32 fewestPoints, u32 mostPoints) const {
+    std::vector<u32> mids{1};
+    mids.insert(mids.end(), radices.begin(), radices.end());
+    std::vector<ChipChoice> all;
+    Pass column{.sequences = 1, .type = type_};
+    for (const u32 outer : radices) {
+      for (const u32 inner : radices) {
+        for (const u32 mid : mids) {
+          for (const u32 secondMid : mids) {
+            std::tie(column.outer, column.mid, column.secondMid, column.inner) = std::tie(outer, mid, secondMid, inner);
+            if (column.length() > mostPoints || secondMid > mid) break;
+            if (column.length() >= fewestPoints) addFitting(all, column);
+          }
         }
       }
     }
+    return all;
   }
-  return all;
-}
+
+ private:
+  // A CPU has no waves to fill, and runs one group at a time.
+  void addFitting(std::vector<ChipChoice>& all, const Pass& column) const {
+    for (u32 residues = 1; residues <= (device_.gpu ? mostResidues : 1); residues *= 2) {
+      ChipPlan plan{column, residues};
+      const u32 groupSize = plan.groupSize();
+      if (!isValid(plan) || groupSize > device_.maxGroupSize ||
+          plan.values() > (device_.gpu ? mostValuesOnGpu : mostValuesOnCpu) ||
+          CarryLayout(column).stepsBytes > mostStepsBytes(device_))
+        return;
+      const auto groups = static_cast<u32>(ceilDiv(lanes_, residues));
+      const u32 resident =
+          std::min({groupsWithRegisters(2 * column.slices() * plan.values() + spareRegisters, groupSize, device_),
+                    groupsWithLocalBytes(plan.localMemory(paddedPoints(column)).bytes, device_),
+                    device_.gpu ? static_cast<u32>(ceilDiv(groups, device_.units)) : 1});
+      if (resident == 0) return;
+      if (device_.capsRegisters) plan.column.registers = registersForGroups(resident, groupSize, device_);
+      all.push_back({plan, resident, seconds(plan, resident, std::min(groups, resident * device_.units))});
+    }
+  }
+
+  // The cache spares the memory as much of a product's traffic as it can hold.
+  double seconds(const ChipPlan& plan, u32 resident, u32 running) const {
+    const u32 wave = device_.gpu ? device_.unit.waveSize : 1;
+    double chain = 0;
+    double work = 0;
+    for (u32 depth = 0; depth < plan.column.stages(); ++depth) {
+      const double own = workOfThread(plan.column, depth, plan.valuesAt(depth));
+      chain += own;
+      work += own * static_cast<double>(ceilDiv(plan.threadsAt(depth), wave) * wave);
+    }
+    const double arithmetic = resident * work * price_ + chain * chainPerWork * std::sqrt(price_ / referencePrice);
+    const Rates& rates = device_.rates;
+    const double bytes = spectraMoved * elemBytes(type_) * plan.spectrumPoints() * running;
+    const double cached = std::min(bytes, rates.usableCacheBytes);
+    const double memory = cached / rates.cacheBytes + (bytes - cached) / rates.memoryBytes;
+    return std::hypot(arithmetic, memory) * (resident == 1 ? withLoneGroup : 1);
+  }
+
+  NumberType type_;
+  u32 lanes_;
+  const DeviceProfile& device_;
+  double price_;
+};
 
 }  // namespace
-
-std::optional<ChipChoice> fitToDevice(ChipPlan plan, const DeviceProfile& device) {
-  const u32 groupSize = plan.groupSize();
-  if (!isValid(plan) || groupSize > device.maxGroupSize || (!device.gpu && plan.values() > mostValuesOnCpu) ||
-      CarryLayout(plan.column).stepsBytes > mostStepsBytes(device))
-    return std::nullopt;
-  const u32 registers = 2 * plan.column.slices() * plan.values() + spareRegisters;
-  const u32 resident = std::min(groupsWithRegisters(registers, groupSize, device),
-                                groupsWithLocalBytes(plan.localMemory(paddedPoints(plan.column)).bytes, device));
-  if (resident == 0) return std::nullopt;
-  if (!device.gpu) return ChipChoice{plan, 1, modelSeconds(plan, 1, device)};
-  if (device.capsRegisters) plan.column.registers = registersForGroups(resident, groupSize, device);
-  return ChipChoice{plan, resident, modelSeconds(plan, resident, device)};
-}
 
 std::optional<ChipChoice> bestChipPlan(Demand demand, NumberType type, const DeviceProfile& device) {
   demand.headroomBits = sumHeadroomBits;
@@ -90,16 +121,19 @@ std::optional<ChipChoice> bestChipPlan(Demand demand, NumberType type, const Dev
   u32 fewestPoints = 1;
   while (fewestPoints <= mostPoints && !mayHold(2 * fewestPoints)) ++fewestPoints;
 
-  std::vector<ChipChoice> choices;
-  for (const Pass& column : columnsBetween(fewestPoints, std::min(2 * fewestPoints, mostPoints), type)) {
-    for (u32 residues = 1; residues <= mostResidues; residues *= 2) {
-      if (const auto choice = fitToDevice({column, residues}, device)) choices.push_back(*choice);
-    }
-  }
+  std::vector<ChipChoice> choices =
+      Model(type, anyLanes, device).choices(fewestPoints, std::min(2 * fewestPoints, mostPoints));
   std::ranges::stable_sort(choices, {}, &ChipChoice::secondsOfUnit);
   const auto best =
       std::ranges::find_if(choices, [&](const ChipChoice& each) { return demand.isMetBy(each.plan.asMatrix()); });
   return best != choices.end() ? std::optional(*best) : std::nullopt;
+}
+
+ChipChoice bestForLanes(const ChipChoice& full, u32 lanes, const DeviceProfile& device) {
+  if (!device.gpu || 2 * u64{lanes} > full.fillingLanes(device.units)) return full;
+  const u32 points = full.plan.points();
+  return std::ranges::min(Model(full.plan.type(), lanes, device).choices(points, points), {},
+                          [&](const ChipChoice& each) { return each.secondsFor(lanes, device.units); });
 }
 
 }  // namespace nightjar

@@ -1,4 +1,4 @@
-// Finds the groups that can hold whole residues of an exponent on a device, cheapest first by a model.
+// Finds the group that best holds whole residues of an exponent on a device, by a model of its time.
 #pragma once
 
 #include "ibdwt/chip/chip_plan.h"
@@ -14,12 +14,16 @@ struct ChipChoice {
   double seconds = 0;  // in which they all do a product
 
   double secondsOfUnit() const { return seconds / resident / plan.residues; }  // for one residue
+  u32 fillingLanes(u32 units) const { return units * resident * plan.residues; }
+  double secondsFor(u32 lanes, u32 units) const {
+    return seconds * static_cast<double>(ceilDiv(lanes, fillingLanes(units)));
+  }
 };
 
-// With the cap on registers that suits it. Nothing if it does not fit.
-std::optional<ChipChoice> fitToDevice(ChipPlan plan, const DeviceProfile& device);
-
-// With the headroom for sums, whatever the demand's. Nothing if no group can hold a residue.
+// For a full device, and with the headroom for sums, whatever the demand's. Nothing if no group can hold a residue.
 std::optional<ChipChoice> bestChipPlan(Demand demand, NumberType type, const DeviceProfile& device);
+
+// Lanes that leave a device half empty are better spread over more threads. The length and the number type stay.
+ChipChoice bestForLanes(const ChipChoice& full, u32 lanes, const DeviceProfile& device);
 
 }  // namespace nightjar

@@ -14,6 +14,7 @@ std::vector<BatchOffer> GpuEngineSource::batchOffers(u32 exponent, const BatchNe
       twoPassOffers(bench_.device, ladder_.planners(), demand, needs, device_.groupsRunOn && !caution.conforming),
       std::back_inserter(offers));
   if (offers.empty()) throw Error(Status::usage, "no transform for batches of M{} suits this device", exponent);
+  std::ranges::stable_sort(offers, {}, [](const BatchOffer& offer) { return offer.estimate.secondsPerProduct; });
   return offers;
 }
 

@@ -38,6 +38,25 @@ TEST(ChipPlanner, TakesALongerTransformWhenAskedTo) {
             usual);
 }
 
+TEST(ChipPlanner, SpreadsFewLanesOverMoreThreadsAtTheSameLength) {
+  const DeviceProfile card = realCard("H100");
+  const ChipChoice full = bestChipPlan({4073}, NumberType::fp64, card).value();
+  const ChipChoice few = bestForLanes(full, 101, card);
+  EXPECT_EQ(few.plan.words(), full.plan.words());
+  EXPECT_LT(few.plan.residues, full.plan.residues);
+  EXPECT_LE(few.plan.values(), full.plan.values());
+  EXPECT_EQ(bestForLanes(full, full.fillingLanes(card.units), card).plan, full.plan);
+}
+
+TEST(ChipPlanner, TakesDoublesOnlyWhereTheyAreFast) {
+  const auto doublesWin = [](const DeviceProfile& card) {
+    const auto seconds = [&](NumberType type) { return bestChipPlan({4073}, type, card).value().secondsOfUnit(); };
+    return seconds(NumberType::fp64) < seconds(NumberType::m31f32);
+  };
+  EXPECT_TRUE(doublesWin(realCard("H100")));
+  EXPECT_FALSE(doublesWin(realCard("RTX 4070")));
+}
+
 TEST(Seating, HardlyAnyThreadsShareABank) {
   for (const ChipPlan& plan : {ChipPlan{{.sequences = 1, .outer = 8, .inner = 12}, 4},
                                ChipPlan{{.sequences = 1, .outer = 10, .mid = 16, .inner = 16}},
