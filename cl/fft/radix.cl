@@ -17,8 +17,8 @@ DEVICE void dftPowerOfTwo(Elem* v, int radix) {
   EACH(i, radix) u[reverseBits(i, radix)] = v[i];
   EACH(level, 4) {
     const int span = 1 << level;
-    EACH(i, radix) {
-      if (span < radix && (i & span) == 0) butterflyOfLevel(&u[i], &u[i + span], level, i % span * (8 / span));
+    EACH(i, 16) {  // up to `radix`, Clang leaves this a loop, and `u` in memory
+      if (i + span < radix && (i & span) == 0) butterflyOfLevel(&u[i], &u[i + span], level, i % span * (8 / span));
     }
   }
   EACH(i, radix) v[i] = u[i];

@@ -16,7 +16,7 @@ ChipPlan planOf(NumberType type, u32 residues, u32 outer, u32 mid, u32 secondMid
 
 // Between them: every number type and number of stages, an odd and an even number of outer butterflies, and an odd and
 // an even outer radix with and without twiddles of their own for the way back.
-const std::array testPlans{planOf(NumberType::fp64, 4, 4, 1, 1, 15),   planOf(NumberType::fp64, 1, 3, 4, 2, 5),
+const std::array testPlans{planOf(NumberType::fp64, 4, 4, 1, 1, 15),   planOf(NumberType::fp64, 1, 3, 5, 2, 2),
                            planOf(NumberType::m31m61, 2, 3, 1, 1, 2),  planOf(NumberType::m31f32, 1, 6, 1, 1, 2),
                            planOf(NumberType::m31qf32, 8, 3, 1, 1, 2), planOf(NumberType::qqf32, 2, 2, 1, 1, 5),
                            planOf(NumberType::m31qqf32, 2, 2, 1, 1, 4)};
