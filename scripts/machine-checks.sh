@@ -38,7 +38,10 @@ check_page() (
   install_packages chromium
   begin_trial page
   printf 'PRP=216091\nPRP=756839\n' >worktodo.txt
-  "$build/nightjar" -user '<img src=x onerror="document.title=1"><b>&amp;' -stopAfter 20s >/dev/null
+  "$build/nightjar" -user '<img src=x onerror="document.title=1"><b>&amp;' -stopAfter 6m >/dev/null &
+  await grep -qs '<path [^>]*L' status.html
+  "$build/nightjar" -stopAfter now
+  wait
   local unsafe=()
   ((EUID != 0)) || unsafe=(--no-sandbox)
   chromium --headless "${unsafe[@]}" --disable-gpu --no-first-run --disable-background-networking \
