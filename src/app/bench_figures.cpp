@@ -140,7 +140,7 @@ std::vector<Figure> measureEcm(const Context& context, u32 exponent) {
   };
   Legs legs(order.bounds, plan.shape.pairs());
 
-  Batch batch = Batch::fresh(exponent, u64{1} << 52, curves);
+  EcmBatch batch = EcmBatch::fresh(exponent, u64{1} << 52, curves);
   const double stage1 = secondsPerProduct(EcmStage1(*engineWith(EcmStage1::registers), batch, order.bounds.b1)) *
                         static_cast<double>(EcmStage1::countProducts(order.bounds.b1));
   context.runner.throwIfStopped();

@@ -38,7 +38,7 @@ LastBatches examineLast(const EcmOrder& order, const Snapshot& end) {
   const EcmState state = ecmStateOf(end);
   LastBatches last{.wholeCurves = state.counted};
   std::vector<mpz_class> found;
-  for (const Batch& batch : state.batches) {
+  for (const EcmBatch& batch : state.batches) {
     if (!batch.isTested(order.bounds)) continue;
     last.wholeCurves += batch.size();
     const Examined& examined = last.byFirstSigma[batch.firstSigma] = examine(order, batch, found);
@@ -161,7 +161,7 @@ class EcmRun {
               return context_.engines.createBatch(order_.exponent, needs, caution);
             },
         .background = context_.runner.background(),
-        .onExamined = [this](const Batch& batch,
+        .onExamined = [this](const EcmBatch& batch,
                              const Examined& examined) { saveStage1(saveFolder_, order_, batch.firstSigma, examined); },
     };
     auto job = std::make_unique<Ecm>(order_, plan_, std::move(means), from);

@@ -20,8 +20,8 @@ std::vector<mpz_class> takeTail(std::vector<mpz_class>& values, u32 kept) {
 
 }  // namespace
 
-Batch Batch::fresh(u32 exponent, u64 firstSigma, u32 curves) {
-  Batch batch{.firstSigma = firstSigma};
+EcmBatch EcmBatch::fresh(u32 exponent, u64 firstSigma, u32 curves) {
+  EcmBatch batch{.firstSigma = firstSigma};
   for (u32 i = 0; i < curves; ++i) {
     const SuyamaCurve curve(firstSigma + i);
     batch.x.push_back(reduce(curve.x(), exponent));
@@ -30,11 +30,11 @@ Batch Batch::fresh(u32 exponent, u64 firstSigma, u32 curves) {
   return batch;
 }
 
-Batch Batch::cutAfter(u32 curves) {
+EcmBatch EcmBatch::cutAfter(u32 curves) {
   return {firstSigma + curves, takeTail(x, curves), takeTail(z, curves), takeTail(product, curves), coverage, steps};
 }
 
-void Batch::writeTo(Snapshot& state, u64 index) const {
+void EcmBatch::writeTo(Snapshot& state, u64 index) const {
   state.counters.insert({{entryName(index, "sigma"), firstSigma},
                          {entryName(index, "curves"), size()},
                          {entryName(index, "products"), product.size()},
@@ -49,9 +49,9 @@ void Batch::writeTo(Snapshot& state, u64 index) const {
   }
 }
 
-Batch Batch::readFrom(const Snapshot& state, u64 index) {
+EcmBatch EcmBatch::readFrom(const Snapshot& state, u64 index) {
   const auto counter = [&](std::string_view what) { return state.counter(entryName(index, what)); };
-  Batch batch{.firstSigma = counter("sigma"), .coverage = {.done = counter("done")}, .steps = counter("steps")};
+  EcmBatch batch{.firstSigma = counter("sigma"), .coverage = {.done = counter("done")}, .steps = counter("steps")};
   const u64 owedTo = counter("owed-to");
   if (counter("curves") == 0 || (owedTo != 0 && owedTo - batch.coverage.done > Coverage::legWidth))
     throw Error(Status::disk, "the checkpoint is not of this job");

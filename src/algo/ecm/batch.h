@@ -8,8 +8,8 @@
 
 namespace nightjar {
 
-struct Batch {
-  static Batch fresh(u32 exponent, u64 firstSigma, u32 curves);
+struct EcmBatch {
+  static EcmBatch fresh(u32 exponent, u64 firstSigma, u32 curves);
 
   u64 firstSigma = 0;
   std::vector<mpz_class> x, z;     // the points, which stage 2 leaves as they are
@@ -24,11 +24,11 @@ struct Batch {
   const std::vector<mpz_class>& residues() const { return product.empty() ? z : product; }
 
   // Keeps the first `curves`, and returns the others.
-  Batch cutAfter(u32 curves);
+  EcmBatch cutAfter(u32 curves);
 
   // A snapshot has room for any number of batches. docs/checkpoints.md lists the entries.
   void writeTo(Snapshot& state, u64 index) const;
-  static Batch readFrom(const Snapshot& state, u64 index);
+  static EcmBatch readFrom(const Snapshot& state, u64 index);
 };
 
 }  // namespace nightjar

@@ -24,7 +24,7 @@ u64 randomSigma() {
 
 EcmState ecmStateOf(const Snapshot& state) {
   EcmState read{.counted = state.counter("counted")};
-  for (u64 i = 0; i < state.counter("batches"); ++i) read.batches.push_back(Batch::readFrom(state, i));
+  for (u64 i = 0; i < state.counter("batches"); ++i) read.batches.push_back(EcmBatch::readFrom(state, i));
   return read;
 }
 
@@ -37,9 +37,9 @@ Ecm::Ecm(const EcmOrder& order, const EcmPlan& plan, EcmMeans means, const Snaps
   if (from == nullptr) return;
   EcmState state = ecmStateOf(*from);
   counted_ = state.counted;
-  for (Batch& batch : state.batches) {
+  for (EcmBatch& batch : state.batches) {
     if (batch.isTested(order.bounds)) {
-      tested_.push_back({std::make_shared<Batch>(std::move(batch))});
+      tested_.push_back({std::make_shared<EcmBatch>(std::move(batch))});
     } else {
       open_.push_back(std::move(batch));
     }
@@ -49,7 +49,7 @@ Ecm::Ecm(const EcmOrder& order, const EcmPlan& plan, EcmMeans means, const Snaps
 Progress Ecm::progress() const {
   const u64 perCurve = nominalProducts(order_.bounds);
   u64 done = wholeCurves() * perCurve;
-  for (const Batch& batch : open_) done += batch.size() * std::min(batch.steps, perCurve - 1);
+  for (const EcmBatch& batch : open_) done += batch.size() * std::min(batch.steps, perCurve - 1);
   return {done, isOver() ? done : std::max(order_.curves, begunCurves()) * perCurve};
 }
 
@@ -66,7 +66,7 @@ Check Ecm::check(const Hurry& /*hurry*/) {
   Snapshot state{.position = progress().done, .counters = {{"b2", order_.bounds.b2}, {"counted", counted_}}};
   u64 batches = 0;
   for (const Tested& tested : tested_) tested.batch->writeTo(state, batches++);
-  for (const Batch& batch : open_) batch.writeTo(state, batches++);
+  for (const EcmBatch& batch : open_) batch.writeTo(state, batches++);
   state.counters["batches"] = batches;
   return {Verdict::verified, std::move(state)};
 }
@@ -81,7 +81,7 @@ u64 Ecm::wholeCurves() const {
 
 u64 Ecm::begunCurves() const {
   u64 curves = wholeCurves();
-  for (const Batch& batch : open_) curves += batch.size();
+  for (const EcmBatch& batch : open_) curves += batch.size();
   return curves;
 }
 
@@ -114,13 +114,13 @@ void Ecm::beginStage() {
   if (open_.empty()) {
     const u64 begun = begunCurves();
     const u64 sigma = order_.sigma ? *order_.sigma + begun : randomSigma();
-    open_.push_back(Batch::fresh(order_.exponent, sigma, plan_.curvesToTake(order_.curves - begun)));
+    open_.push_back(EcmBatch::fresh(order_.exponent, sigma, plan_.curvesToTake(order_.curves - begun)));
   }
   if (const u32 curves = plan_.curvesToTake(open_.front().size()); curves < open_.front().size()) {
-    Batch rest = open_.front().cutAfter(curves);
+    EcmBatch rest = open_.front().cutAfter(curves);
     open_.insert(open_.begin() + 1, std::move(rest));
   }
-  Batch& batch = open_.front();
+  EcmBatch& batch = open_.front();
   if (stage() == 1) {
     useEngine({EcmStage1::registers, batch.size() + 1});
     stage_ = std::make_unique<EcmStage1>(*engine_, batch, order_.bounds.b1);
@@ -145,14 +145,14 @@ void Ecm::endStage() {
   faulty_ = faulty_ || !health_.sound();
   stage_.reset();
   if (!open_.front().isTested(order_.bounds)) return;
-  tested_.push_back({std::make_shared<Batch>(std::move(open_.front()))});
+  tested_.push_back({std::make_shared<EcmBatch>(std::move(open_.front()))});
   open_.pop_front();
 }
 
 // A device that has died gives zeros, in the duplicate too.
 void Ecm::fetch() {
   stage_->fetch();
-  const Batch& batch = open_.front();
+  const EcmBatch& batch = open_.front();
   const bool zero = std::ranges::count(batch.x, 0) + std::ranges::count(batch.residues(), 0) != 0;
   if (!stage_->recorder().consistent() || (zero && order_.exponent >= leastExponentNeverAllFound)) faulty_ = true;
 }

@@ -18,7 +18,7 @@ namespace nightjar {
 // What a snapshot holds. A curve is either counted or in one batch.
 struct EcmState {
   u64 counted = 0;  // curves that have found nothing
-  std::vector<Batch> batches;
+  std::vector<EcmBatch> batches;
 };
 
 EcmState ecmStateOf(const Snapshot& state);
@@ -26,7 +26,7 @@ EcmState ecmStateOf(const Snapshot& state);
 struct EcmMeans {
   std::function<std::unique_ptr<BatchEngine>(const BatchNeeds&)> engine;
   Background& background;
-  std::function<void(const Batch&, const Examined&)> onExamined;  // before the batch's curves are counted
+  std::function<void(const EcmBatch&, const Examined&)> onExamined;  // before the batch's curves are counted
 };
 
 // The job is over when all curves are tested, or a batch is seen to have found a factor. That batch and the last ones
@@ -47,7 +47,7 @@ class Ecm : public Job {
 
  private:
   struct Tested {
-    std::shared_ptr<const Batch> batch;
+    std::shared_ptr<const EcmBatch> batch;
     std::future<Examined> examined;  // not valid until the device has other work
   };
 
@@ -66,7 +66,7 @@ class Ecm : public Job {
 
   u64 counted_ = 0;
   std::deque<Tested> tested_;
-  std::deque<Batch> open_;  // the first is at work, and others are left from a run with more lanes
+  std::deque<EcmBatch> open_;  // the first is at work, and others are left from a run with more lanes
   bool found_ = false;
   bool faulty_ = false;
 

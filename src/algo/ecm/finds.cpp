@@ -20,7 +20,7 @@ mpz_class gcdOfAll(const std::vector<mpz_class>& residues, u32 exponent, const m
 
 // Runs a curve again modulo a small number, and gives the first of its factors to show.
 mpz_class firstToShow(const EcmOrder& order, u64 sigma, const mpz_class& number) {
-  Batch batch = Batch::fresh(order.exponent, sigma, 1);
+  EcmBatch batch = EcmBatch::fresh(order.exponent, sigma, 1);
   mpz_class divisor = 1;
   const auto watch = [&](EcmStage&& stage) {
     do {
@@ -39,7 +39,7 @@ mpz_class firstToShow(const EcmOrder& order, u64 sigma, const mpz_class& number)
 }
 
 // Factors are told apart by the curves and stages that find them, or else by the moment within one curve.
-std::optional<mpz_class> splitByCurves(const EcmOrder& order, const Batch& batch, const mpz_class& number) {
+std::optional<mpz_class> splitByCurves(const EcmOrder& order, const EcmBatch& batch, const mpz_class& number) {
   u64 finder = batch.firstSigma;
   for (u32 i = 0; i < batch.size(); ++i) {
     for (const mpz_class* residue : {&batch.z[i], &batch.residues()[i]}) {
@@ -53,7 +53,7 @@ std::optional<mpz_class> splitByCurves(const EcmOrder& order, const Batch& batch
 }
 
 // As few curves as will account for all the factors.
-std::vector<EcmFind> traceToCurves(const Batch& batch, std::vector<mpz_class> factors) {
+std::vector<EcmFind> traceToCurves(const EcmBatch& batch, std::vector<mpz_class> factors) {
   std::vector<EcmFind> finds;
   while (!factors.empty()) {
     EcmFind best;
@@ -74,7 +74,7 @@ std::vector<EcmFind> traceToCurves(const Batch& batch, std::vector<mpz_class> fa
 
 }  // namespace
 
-Examined examine(const EcmOrder& order, const Batch& batch, const std::vector<mpz_class>& found) {
+Examined examine(const EcmOrder& order, const EcmBatch& batch, const std::vector<mpz_class>& found) {
   mpz_class cofactor = mersenne(order.exponent);
   for (const mpz_class& factor : order.knownFactors) cofactor /= factor;
 

@@ -23,6 +23,6 @@ struct Examined {
 };
 
 // Takes a product for each curve and one GCD, and more only after a hit. What an earlier batch has `found` is left out.
-Examined examine(const EcmOrder& order, const Batch& batch, const std::vector<mpz_class>& found = {});
+Examined examine(const EcmOrder& order, const EcmBatch& batch, const std::vector<mpz_class>& found = {});
 
 }  // namespace nightjar

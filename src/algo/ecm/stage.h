@@ -29,12 +29,12 @@ class EcmStage {
 
  protected:
   // The engine and the batch must outlive the stage.
-  EcmStage(BatchEngine& engine, u32 registers, Batch& batch)
+  EcmStage(BatchEngine& engine, u32 registers, EcmBatch& batch)
       : batch_(batch), recorder_(engine, registers, batch.size()), curves_(recorder_, batch.firstSigma, batch.size()) {}
 
   Point loadPoint() { return {recorder_.load(batch_.x), recorder_.load(batch_.z)}; }
 
-  Batch& batch_;
+  EcmBatch& batch_;
   Recorder recorder_;
   Curves curves_;
 };

@@ -15,7 +15,7 @@ u64 EcmStage1::countProducts(u64 b1) {
   return products;
 }
 
-EcmStage1::EcmStage1(BatchEngine& engine, Batch& batch, u64 b1)
+EcmStage1::EcmStage1(BatchEngine& engine, EcmBatch& batch, u64 b1)
     : EcmStage(engine, registers, batch), b1_(b1), point_(loadPoint()), primes_(batch.coverage.done, b1) {}
 
 // The twos come first. Later, a difference of order 2 would spoil a sum.

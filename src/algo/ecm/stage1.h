@@ -14,7 +14,7 @@ class EcmStage1 : public EcmStage {
   // Of one curve, exactly.
   static u64 countProducts(u64 b1);
 
-  EcmStage1(BatchEngine& engine, Batch& batch, u64 b1);
+  EcmStage1(BatchEngine& engine, EcmBatch& batch, u64 b1);
 
   bool step() override;
   bool isOver() const override { return batch_.coverage.done >= b1_; }

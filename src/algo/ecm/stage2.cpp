@@ -7,7 +7,7 @@
 
 namespace nightjar {
 
-EcmStage2::EcmStage2(BatchEngine& engine, Batch& batch, Bounds bounds, const EcmShape& shape, Legs& legs)
+EcmStage2::EcmStage2(BatchEngine& engine, EcmBatch& batch, Bounds bounds, const EcmShape& shape, Legs& legs)
     : EcmStage(engine, shape.registers(), batch),
       bounds_(bounds),
       shape_(shape),

@@ -14,7 +14,7 @@ namespace nightjar {
 class EcmStage2 : public EcmStage {
  public:
   // `legs` must be for the same bounds and shape, and outlive the stage.
-  EcmStage2(BatchEngine& engine, Batch& batch, Bounds bounds, const EcmShape& shape, Legs& legs);
+  EcmStage2(BatchEngine& engine, EcmBatch& batch, Bounds bounds, const EcmShape& shape, Legs& legs);
 
   bool step() override;
   bool isOver() const override { return batch_.isTested(bounds_); }

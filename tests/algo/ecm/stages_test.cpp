@@ -38,8 +38,8 @@ PlainPoint plainMultiple(u64 sigma, PlainPoint p, u64 n) {
 
 GmpBatchEngine smallEngine(u32 registers, u32 lanes) { return {ecmExponent, {registers, lanes}, big(ecmFactor)}; }
 
-Batch afterStage1(u64 b1) {
-  Batch batch = Batch::fresh(ecmExponent, firstTestSigma, testCurves);
+EcmBatch afterStage1(u64 b1) {
+  EcmBatch batch = EcmBatch::fresh(ecmExponent, firstTestSigma, testCurves);
   GmpBatchEngine engine = smallEngine(EcmStage1::registers, testCurves);
   EcmStage1 stage(engine, batch, b1);
   stage.run(~u32{0});
@@ -49,7 +49,7 @@ Batch afterStage1(u64 b1) {
 }
 
 // With each number of registers in turn, for so many products beyond the babies, through a snapshot each time.
-void runStage2(Batch& batch, Bounds bounds, const std::vector<u32>& registers, u64 products) {
+void runStage2(EcmBatch& batch, Bounds bounds, const std::vector<u32>& registers, u64 products) {
   for (std::size_t turn = 0; !batch.isTested(bounds); ++turn) {
     const EcmShape shape = cheapestEcmShape(bounds, registers[turn % registers.size()]);
     GmpBatchEngine engine = smallEngine(shape.registers(), batch.size());
@@ -61,7 +61,7 @@ void runStage2(Batch& batch, Bounds bounds, const std::vector<u32>& registers, u
     stage.fetch();
     Snapshot state;
     batch.writeTo(state, 0);
-    batch = Batch::readFrom(state, 0);
+    batch = EcmBatch::readFrom(state, 0);
   }
 }
 
@@ -70,7 +70,7 @@ void runStage2(Batch& batch, Bounds bounds, const std::vector<u32>& registers, u
 TEST(EcmStages, Stage2FindsWhatAnyOfItsPrimesDoesWithAnyRegistersAndAcrossResumes) {
   u32 due = 0;
   for (const Bounds bounds : {Bounds{2, 19}, {8, 700}, {150, 4000}}) {
-    const Batch start = afterStage1(bounds.b1);
+    const EcmBatch start = afterStage1(bounds.b1);
     std::vector<bool> finds(testCurves);
     for (u32 i = 0; i < testCurves; ++i) {
       const PlainPoint q{low64(start.x[i]), low64(start.z[i])};
@@ -82,7 +82,7 @@ TEST(EcmStages, Stage2FindsWhatAnyOfItsPrimesDoesWithAnyRegistersAndAcrossResume
     for (const auto& [registers, products] : {std::pair<std::vector<u32>, u64>{{EcmShape::fewestRegisters}, 1'000'000},
                                               {{EcmShape::mostRegisters}, 1'000'000},
                                               {{40, 25, 200}, 250}}) {
-      Batch batch = start;
+      EcmBatch batch = start;
       runStage2(batch, bounds, registers, products);
       for (u32 i = 0; i < testCurves; ++i) EXPECT_TRUE(!finds[i] || batch.product[i] == 0) << bounds.b2 << ' ' << i;
       EXPECT_LT(std::ranges::count(batch.product, 0), std::ranges::count(finds, true) + testCurves / 4);
@@ -97,7 +97,7 @@ TEST(EcmStages, AtTheUsualBoundsStage2HasFewerProductsThanStage1) {
   EXPECT_LT(stage1, 13 * bounds.b1);
 
   const EcmShape shape = cheapestEcmShape(bounds, 128);
-  Batch batch = Batch::fresh(ecmExponent, firstTestSigma, 1);
+  EcmBatch batch = EcmBatch::fresh(ecmExponent, firstTestSigma, 1);
   batch.coverage.done = bounds.b1;
   GmpBatchEngine engine = smallEngine(shape.registers(), 1);
   Legs legs(bounds, shape.pairs());
