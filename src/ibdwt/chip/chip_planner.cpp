@@ -14,13 +14,12 @@ constexpr u32 mostResidues = 32;    // in a group
 constexpr u32 spareRegisters = 56;  // that a thread needs beside its values
 constexpr u32 mostValuesOnGpu = 20;
 constexpr u32 mostValuesOnCpu = 8;  // where more only take longer to compile
-constexpr u32 anyLanes = ~0U;
 
 constexpr double spectraMoved = 16.0 / 6;  // by an average product of a point addition
 
 // Fitted to 44 times on an H100, from 24 to 6,912 points.
-constexpr double overFp64Columns = 1.4;
-constexpr double overIntegerColumns = 2;
+constexpr double overFp64Columns = 1.32;
+constexpr double overIntegerColumns = 1.6;
 constexpr double referencePrice = 58e-12;  // of priceOfWork, there in FP64
 constexpr double chainPerWork = 14.6e-9;   // seconds of one thread, which only other groups can fill
 constexpr double withLoneGroup = 1.05;     // that has a compute unit to itself
@@ -34,7 +33,7 @@ double workOfThread(const Pass& pass, u32 depth, u32 values) {
 
 // Seconds of a compute unit for one thread's unit of work, by what a plain column pass of that type costs.
 double priceOfWork(NumberType type, const DeviceProfile& device) {
-  const Pass pass{.sequences = 1, .outer = 8, .mid = 8, .secondMid = 8, .inner = 8, .type = type};
+  const Pass pass{.sequences = 1, .outer = 4, .mid = 4, .secondMid = 8, .inner = 4, .type = type};
   double work = 0;
   for (u32 depth = 0; depth < pass.stages(); ++depth) work += workOfThread(pass, depth, pass.points());
   return 1e-6 * groupCost(pass, device).issue / work * (usesFp64(type) ? overFp64Columns : overIntegerColumns);
@@ -42,8 +41,8 @@ double priceOfWork(NumberType type, const DeviceProfile& device) {
 
 class Model {
  public:
-  Model(NumberType type, u32 lanes, const DeviceProfile& device)
-      : type_(type), lanes_(lanes), device_(device), price_(priceOfWork(type, device)) {}
+  Model(NumberType type, const DeviceProfile& device)
+      : type_(type), device_(device), price_(priceOfWork(type, device)) {}
 
   // All that fit the device, with lengths between the two.
   std::vector<ChipChoice> choices(u32 fewestPoints, u32 mostPoints) const {
@@ -75,19 +74,18 @@ class Model {
           plan.values() > (device_.gpu ? mostValuesOnGpu : mostValuesOnCpu) ||
           CarryLayout(column).stepsBytes > mostStepsBytes(device_))
         return;
-      const auto groups = static_cast<u32>(ceilDiv(lanes_, residues));
       const u32 resident =
           std::min({groupsWithRegisters(2 * column.slices() * plan.values() + spareRegisters, groupSize, device_),
                     groupsWithLocalBytes(plan.localMemory(paddedPoints(column)).bytes, device_),
-                    device_.gpu ? static_cast<u32>(ceilDiv(groups, device_.units)) : 1});
+                    device_.gpu ? device_.unit.groups : 1});
       if (resident == 0) return;
       if (device_.capsRegisters) plan.column.registers = registersForGroups(resident, groupSize, device_);
-      all.push_back({plan, resident, seconds(plan, resident, std::min(groups, resident * device_.units))});
+      all.push_back({plan, resident, seconds(plan, resident)});
     }
   }
 
   // The cache spares the memory as much of a product's traffic as it can hold.
-  double seconds(const ChipPlan& plan, u32 resident, u32 running) const {
+  double seconds(const ChipPlan& plan, u32 resident) const {
     const u32 wave = device_.gpu ? device_.unit.waveSize : 1;
     double chain = 0;
     double work = 0;
@@ -98,14 +96,13 @@ class Model {
     }
     const double arithmetic = resident * work * price_ + chain * chainPerWork * std::sqrt(price_ / referencePrice);
     const Rates& rates = device_.rates;
-    const double bytes = spectraMoved * elemBytes(type_) * plan.spectrumPoints() * running;
+    const double bytes = spectraMoved * elemBytes(type_) * plan.spectrumPoints() * resident * device_.units;
     const double cached = std::min(bytes, rates.usableCacheBytes);
     const double memory = cached / rates.cacheBytes + (bytes - cached) / rates.memoryBytes;
     return std::hypot(arithmetic, memory) * (resident == 1 ? withLoneGroup : 1);
   }
 
   NumberType type_;
-  u32 lanes_;
   const DeviceProfile& device_;
   double price_;
 };
@@ -121,19 +118,11 @@ std::optional<ChipChoice> bestChipPlan(Demand demand, NumberType type, const Dev
   u32 fewestPoints = 1;
   while (fewestPoints <= mostPoints && !mayHold(2 * fewestPoints)) ++fewestPoints;
 
-  std::vector<ChipChoice> choices =
-      Model(type, anyLanes, device).choices(fewestPoints, std::min(2 * fewestPoints, mostPoints));
+  std::vector<ChipChoice> choices = Model(type, device).choices(fewestPoints, std::min(2 * fewestPoints, mostPoints));
   std::ranges::stable_sort(choices, {}, &ChipChoice::secondsOfUnit);
   const auto best =
       std::ranges::find_if(choices, [&](const ChipChoice& each) { return demand.isMetBy(each.plan.asMatrix()); });
   return best != choices.end() ? std::optional(*best) : std::nullopt;
-}
-
-ChipChoice bestForLanes(const ChipChoice& full, u32 lanes, const DeviceProfile& device) {
-  if (!device.gpu || 2 * u64{lanes} > full.fillingLanes(device.units)) return full;
-  const u32 points = full.plan.points();
-  return std::ranges::min(Model(full.plan.type(), lanes, device).choices(points, points), {},
-                          [&](const ChipChoice& each) { return each.secondsFor(lanes, device.units); });
 }
 
 }  // namespace nightjar

@@ -23,7 +23,4 @@ struct ChipChoice {
 // For a full device, and with the headroom for sums, whatever the demand's. Nothing if no group can hold a residue.
 std::optional<ChipChoice> bestChipPlan(Demand demand, NumberType type, const DeviceProfile& device);
 
-// Lanes that leave a device half empty are better spread over more threads. The length and the number type stay.
-ChipChoice bestForLanes(const ChipChoice& full, u32 lanes, const DeviceProfile& device);
-
 }  // namespace nightjar

@@ -38,16 +38,6 @@ TEST(ChipPlanner, TakesALongerTransformWhenAskedTo) {
             usual);
 }
 
-TEST(ChipPlanner, SpreadsFewLanesOverMoreThreadsAtTheSameLength) {
-  const DeviceProfile card = realCard("H100");
-  const ChipChoice full = bestChipPlan({4073}, NumberType::fp64, card).value();
-  const ChipChoice few = bestForLanes(full, 101, card);
-  EXPECT_EQ(few.plan.words(), full.plan.words());
-  EXPECT_LT(few.plan.residues, full.plan.residues);
-  EXPECT_LE(few.plan.values(), full.plan.values());
-  EXPECT_EQ(bestForLanes(full, full.fillingLanes(card.units), card).plan, full.plan);
-}
-
 TEST(ChipPlanner, TakesDoublesOnlyWhereTheyAreFast) {
   const auto doublesWin = [](const DeviceProfile& card) {
     const auto seconds = [&](NumberType type) { return bestChipPlan({4073}, type, card).value().secondsOfUnit(); };
