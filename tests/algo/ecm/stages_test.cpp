@@ -55,7 +55,8 @@ void runStage2(EcmBatch& batch, Bounds bounds, const std::vector<u32>& registers
     GmpBatchEngine engine = smallEngine(shape.registers(), batch.size());
     Legs legs(bounds, shape.pairs());
     EcmStage2 stage(engine, batch, bounds, shape, legs);
-    while (!stage.isOver() && !batch.coverage.inLeg()) stage.step();
+    const u64 owed = batch.coverage.owed.size();
+    while (!stage.isOver() && batch.coverage.owed.size() == owed) stage.step();
     for (const u64 end = stage.recorder().products() + products; !stage.isOver() && stage.recorder().products() < end;)
       stage.step();
     stage.fetch();
@@ -83,6 +84,7 @@ TEST(EcmStages, Stage2FindsWhatAnyOfItsPrimesDoesWithAnyRegistersAndAcrossResume
                                               {{EcmShape::mostRegisters}, 1'000'000},
                                               {{40, 25, 200}, 250}}) {
       EcmBatch batch = start;
+      if (bounds.b1 > 100 && registers.front() != EcmShape::fewestRegisters) batch.coverage.openLeg(500);  // of two
       runStage2(batch, bounds, registers, products);
       for (u32 i = 0; i < testCurves; ++i) EXPECT_TRUE(!finds[i] || batch.product[i] == 0) << bounds.b2 << ' ' << i;
       EXPECT_LT(std::ranges::count(batch.product, 0), std::ranges::count(finds, true) + testCurves / 4);
