@@ -23,7 +23,7 @@ struct Faults {
   u64 flipAtWrite = never;
   u64 deadFromProduct = never;                   // every later read gives 0
   u32 bit = 0;                                   // taken modulo the exponent
-  u32 lane = 0;                                  // of a batch, for faults in products
+  u32 lane = 0;                                  // of a batch, for faults in products; at most the last
   std::function<void(u64 products)> onProducts;  // after each product; to stop a run at a chosen point
 
   u64 products = 0;
@@ -120,8 +120,9 @@ class FaultyBatchEngine : public GmpBatchEngine {
       const u64 index = faults_.products++;
       if (index == faults_.flipAtProduct || index == faults_.zeroAtProduct) {
         std::vector<mpz_class> values = GmpBatchEngine::read(product.out);
-        mpz_combit(values.at(faults_.lane).get_mpz_t(), faults_.bit % exponent());
-        if (index == faults_.zeroAtProduct) values[faults_.lane] = 0;
+        mpz_class& struck = values[std::min(faults_.lane, lanes() - 1)];
+        mpz_combit(struck.get_mpz_t(), faults_.bit % exponent());
+        if (index == faults_.zeroAtProduct) struck = 0;
         write(product.out, values);
       }
       if (faults_.onProducts) faults_.onProducts(faults_.products);

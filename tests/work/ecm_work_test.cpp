@@ -168,7 +168,7 @@ TEST_F(EcmWork, FaultsInBothStagesAreCaughtAndCountNoCurveTwice) {
   std::mt19937_64 random(3);
   constexpr u32 rounds = 40;
   for (u32 round = 0; round < rounds; ++round) {
-    engines.faults = {.bit = static_cast<u32>(random()), .lane = round % 2 == 0 ? 0U : 2U};
+    engines.faults = {.bit = static_cast<u32>(random()), .lane = round % 2 == 0 ? 0U : ~0U};
     if (round < reads) {
       engines.faults.zeroAtRead = round;
     } else {

@@ -1,6 +1,9 @@
 #include "algo/ecm/plan.h"
 
 #include <algorithm>
+#include <cmath>
+#include <functional>
+#include <tuple>
 
 #include "algo/ecm/stage1.h"
 
@@ -12,9 +15,21 @@ constexpr double secondsThatHideSetUp = 10;  // of a batch, which makes two engi
 constexpr u64 lanesThatTheHostKeepsUpWith = 1 << 15;
 constexpr u64 checkpointBits = u64{1} << 31;
 
-// With fewer registers stage 2 slows down quickly, which costs more than the duplicate does in a small batch.
-constexpr u32 comfortableRegisters = 128;
-constexpr u64 lanesWorthMoreThanRegisters = 6;
+// Where memory is short, more registers shorten stage 2, and more lanes fill the device and hide the duplicate.
+u64 lanesBesideStage2(Bounds bounds, u64 most, u64 filling, const std::function<u64(u32 registers)>& fitting) {
+  u64 best = 0;
+  double leastCost = INFINITY;
+  for (const u32 registers : {EcmShape::mostRegisters, 256U, 128U, 64U, 48U, 32U, 26U, EcmShape::fewestRegisters}) {
+    const u64 lanes = std::min(most, fitting(registers));
+    if (lanes < 2) continue;
+    const double products =
+        static_cast<double>(nominalStage1Products(bounds.b1)) + cheapestEcmShape(bounds, registers).products;
+    const double cost = products * static_cast<double>(std::max(lanes, filling)) / static_cast<double>(lanes - 1);
+    if (cost < leastCost) std::tie(best, leastCost) = std::pair(lanes, cost);
+    if (lanes == most) break;
+  }
+  return best;
+}
 
 }  // namespace
 
@@ -23,17 +38,13 @@ EcmPlan planEcm(EngineSource& engines, const EcmOrder& order, const Caution& cau
     return engines.estimateBatch(order.exponent, {.registers = registers}, caution).mostLanes;
   };
   const BatchEstimate stage1 = engines.estimateBatch(order.exponent, {.registers = EcmStage1::registers}, caution);
-  u64 room = stage1.mostLanes;
-  if (order.bounds.b2 > order.bounds.b1) {
-    const u64 cramped = std::min(fitting(EcmShape::fewestRegisters), lanesWorthMoreThanRegisters);
-    room = std::min(room, std::max(fitting(comfortableRegisters), cramped));
-  }
+  const u64 storable = std::max<u64>(checkpointBits / 3 / order.exponent, 2);
+  u64 room = std::min({stage1.mostLanes, storable, lanesThatTheHostKeepsUpWith, order.curves + 1, u64{laneLimit}});
+  if (order.bounds.b2 > order.bounds.b1) room = lanesBesideStage2(order.bounds, room, stage1.fillingLanes, fitting);
   if (room < 2) {
     throw Error(Status::memory, "one curve of ECM on M{} and its duplicate do not fit the device; see -maxAlloc",
                 order.exponent);
   }
-  const u64 storable = std::max<u64>(checkpointBits / 3 / order.exponent, 2);
-  room = std::min({room, storable, lanesThatTheHostKeepsUpWith, order.curves + 1, u64{laneLimit}});
 
   const double curveSeconds = static_cast<double>(nominalProducts(order.bounds)) * stage1.secondsPerProduct;
   const u64 wanted = std::max(lanesThatHideTheDuplicate, static_cast<u64>(secondsThatHideSetUp / curveSeconds));

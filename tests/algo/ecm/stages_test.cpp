@@ -1,9 +1,11 @@
 // Both stages modulo one small factor, where many curves are cheap, against a plain ladder.
 #include <gtest/gtest.h>
 
+#include "algo/ecm/plan.h"
 #include "algo/ecm/stage1.h"
 #include "algo/ecm/stage2.h"
 #include "engine/gmp_batch_engine.h"
+#include "engine/gmp_engine.h"
 #include "math/ecm/suyama.h"
 #include "math/primes.h"
 
@@ -91,6 +93,16 @@ TEST(EcmStages, Stage2FindsWhatAnyOfItsPrimesDoesWithAnyRegistersAndAcrossResume
     }
   }
   EXPECT_GE(due, 10U);
+}
+
+TEST(EcmPlan, ShortMemoryIsSharedSoThatStage2StaysShort) {
+  const EcmOrder order{.exponent = 1277, .bounds = {50'000, 5'000'000}, .curves = 1000};
+  for (const u64 residues : {130, 400, 5000, 1'000'000}) {
+    GmpEngineSource engines(160 * residues);
+    const EcmPlan plan = planEcm(engines, order, {});
+    EXPECT_LE(plan.mostLanes * plan.shape.registers(), residues);
+    EXPECT_LT(plan.shape.products, nominalStage1Products(order.bounds.b1)) << residues;
+  }
 }
 
 TEST(EcmStages, AtTheUsualBoundsStage2HasFewerProductsThanStage1) {
