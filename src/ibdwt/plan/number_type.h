@@ -60,6 +60,8 @@ constexpr bool conjugationInverts(Field field, u32 order) {
 
 enum class NumberType { fp64, m31m61, m31f32, m31qf32, qqf32, m31qqf32 };
 
+// A balanced word of b bits is within 2^(b - 1) of zero. But Lucas-Lehmer may then subtract its top bit, and a carry
+// may arrive, so whatever holds a word must have room for a little more than 2^b: an int serves up to 30 bits.
 struct NumberTraits {
   std::string_view prefix;  // of a plan's text
   u32 partCount;
@@ -67,14 +69,14 @@ struct NumberTraits {
   u32 leastBits, mostBits;      // a word, as far as the carry's arithmetic goes
   u32 carriesSharing;           // how many carries share a letter for their high bits; see cl/pass/mail.cl
 
-  constexpr u32 wordBytes() const { return mostBits < 32 ? 4 : 8; }     // in a register
+  constexpr u32 wordBytes() const { return mostBits <= 30 ? 4 : 8; }    // in a register
   constexpr u32 carryBits() const { return 30 + 31 / carriesSharing; }  // beside the sign
 
   // The FP32 part takes a word without these low bits, which lie far below what it has to resolve.
-  constexpr u32 droppedBits() const { return std::max(mostBits, 31U) - 31; }
+  constexpr u32 droppedBits() const { return std::max(mostBits, 30U) - 30; }
 
   // Whether a small prime takes a word through Montgomery's reduction; see cl/weights/small_prime.cl.
-  constexpr bool reducesWords() const { return mostBits > 34; }
+  constexpr bool reducesWords() const { return mostBits > 33; }
 };
 
 inline constexpr std::array numberTypes{NumberType::fp64,    NumberType::m31m61, NumberType::m31f32,
@@ -84,9 +86,9 @@ inline constexpr std::array<NumberTraits, numberTypes.size()> numberTraits{{
     {"", 1, {Field::fp64}, 4, 30, 4},
     {"m31m61-", 2, {Field::m61, Field::m31}, 4, 44, 1},
     {"m31f32-", 2, {Field::m31, Field::fp32}, 4, 30, 4},
-    {"m31qf32-", 3, {Field::m31, Field::smallPrime, Field::fp32}, 4, 34, 1},
-    {"qqf32-", 3, {Field::smallPrime, Field::smallPrime, Field::fp32}, 4, 31, 1},
-    {"m31qqf32-", 4, {Field::m31, Field::smallPrime, Field::smallPrime, Field::fp32}, 32, 50, 1},
+    {"m31qf32-", 3, {Field::m31, Field::smallPrime, Field::fp32}, 4, 33, 1},
+    {"qqf32-", 3, {Field::smallPrime, Field::smallPrime, Field::fp32}, 4, 30, 1},
+    {"m31qqf32-", 4, {Field::m31, Field::smallPrime, Field::smallPrime, Field::fp32}, 32, 49, 1},
 }};
 
 constexpr const NumberTraits& traitsOf(NumberType type) { return numberTraits.at(static_cast<std::size_t>(type)); }

@@ -126,6 +126,18 @@ TEST_P(EveryPlan, AgreesWithGmpAtTheLowestMiddleAndHighestBitsPerWord) {
     EXPECT_TRUE(health.sound());
     EXPECT_GT(health.roundoff, exponent == highest && !capped ? 0.1 : usesFp64(plan.type()) ? 0 : -1);
 
+    // Lucas-Lehmer can take the top bit from a word that is already as negative as a balanced word can be.
+    for (const u32 word : {1U, 2U, 3U, 4U}) {
+      const auto top = static_cast<u32>(ceilDiv(u64{word} * exponent, plan.words())) - 1;
+      const mpz_class root = mpz_class(1) << (top % 2 == 0 ? top : top + exponent) / 2;
+      for (Engine* engine : {&fused, &conforming}) {
+        engine->write(Reg{1}, root);
+        engine->square(Reg{1}, 1, {.minusBit = top});
+        engine->square(Reg{1}, 1, {.minusBit = 1});
+        EXPECT_TRUE(engine->read(Reg{1}) == mersenne(exponent) - 2) << word;
+      }
+    }
+
     // The two paths give the same words, and so the same bits in a spectrum.
     for (Engine* engine : {&fused, &conforming}) {
       engine->write(Reg{0}, exact.read(Reg{0}));
