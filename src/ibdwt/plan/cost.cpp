@@ -22,6 +22,7 @@ constexpr double perBusiestCycle = 0.00006;
 constexpr double perExchangedSlice = 9;  // cycles, and more where each slice has barriers of its own
 constexpr double perLoneSlice = 9.5;
 constexpr double perStage = 6;                 // cycles of a thread, for its barrier and its addresses
+constexpr double withManyValues = 1.1;         // more than 16 in a thread
 constexpr double perColdInstruction = 0.0025;  // beyond the 64 KiB of a kernel that a launch fetches in advance
 constexpr double prefetchedInstructions = 4096;
 constexpr double cachedInstructions = 8000;  // longer kernels wait for their code all the time
@@ -142,6 +143,7 @@ GroupCost integerCost(const Pass& pass, const DeviceProfile& device) {
     instructions = pass.rows ? std::max(instructions, own) : instructions + own;
   }
   cost.cold = perColdInstruction * std::max(0.0, instructions - prefetchedInstructions);
+  if (pass.values() > 16) cost.issue *= withManyValues;
   if (instructions > cachedInstructions) cost.issue *= 2;
   return cost;
 }

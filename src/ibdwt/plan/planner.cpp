@@ -113,7 +113,8 @@ RankedPlan Planner::complete(RankedPlan ranked) const {
   const auto bytes = static_cast<double>(plan.arrayBytes());
   const double share = device_.rates.usableCacheBytes / bytes;
   const bool sparing = usesFp64(type_) || (share < 1 && 4 * bytes / device_.rates.memoryBytes > 0.6 * ranked.seconds);
-  if (device_.cacheHints && (sparing || share > 0.7) && share < 1) plan.keep = static_cast<u32>(std::lround(16 * 0.64 * share));
+  if (device_.cacheHints && (sparing || share > 0.7) && share < 1)
+    plan.keep = static_cast<u32>(std::lround(16 * 0.64 * share));
 
   // A column group then reads 256 to 512 bytes at a stretch. A middle pass prefers fewer pairs, and so fewer twiddles.
   const double wanted = plan.middle > 1 ? 4 : !sparing ? 2 : plan.columns.sequences == 4 ? 4 : 8;
