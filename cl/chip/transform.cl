@@ -44,10 +44,13 @@ DEVICE void untanglePairs(bool inverse, Elem* v, Group group) {
 }
 
 DEVICE void inverseTransform(Elem* v, Group group) {
-  if (takesPart(OUTER)) untanglePairs(true, v, group);
-  tabulatedStage(true, v, group, 0, true);
-  if (OVER_ODD)
-    EACH(side, 2) v[side * OUTER_RADIX] = twiddled(v[side * OUTER_RADIX], group.twiddles[OVER_ODD], false);
+  if (takesPart(OUTER)) {
+    untanglePairs(true, v, group);
+    tabulatedStage(true, v, group, 0, true);
+    if (OVER_ODD)
+      EACH(side, 2) v[side * OUTER_RADIX] = twiddled(v[side * OUTER_RADIX], group.twiddles[OVER_ODD], false);
+    if (!defersHandOver(0)) handOverAt(v, group, 0);
+  }
   stepOfStages(true, v, group, 1, true, 1);
   stepOfStages(true, v, group, 1, true, 2);
   exchangeIntoInner(v, group);

@@ -18,7 +18,8 @@ DEVICE Stage stage(int radix, int sequences, int threads, int stride) {
   return s;
 }
 
-DEVICE bool takesPart(Stage s) { return s.threads == GROUP_SIZE || threadIndex() < s.threads; }
+// As a function, this keeps NVIDIA's compiler from merging a stage's branch with those of its exchanges.
+#define takesPart(s) ((s).threads == GROUP_SIZE || threadIndex() < (s).threads)
 
 // w[d] is the twiddle of point d, for d from 1. The inverse undoes a stage whose twiddles are the inverses of the
 // conjugates of these. It takes and gives reduced elements, and the forward stage loose ones.
@@ -38,41 +39,57 @@ DEVICE void runStage(bool inverse, Elem* v, Stage s, const Factor* w) {
 // Where value i of a thread lies in local memory, if its first lies at `place`.
 DEVICE uint slot(Stage s, uint place, int i) { return place + i / s.radix * s.sequenceStride + i % s.radix * s.stride; }
 
-DEVICE void exchangeSlice(Elem* v, int which, LOCAL Slice* shared, Stage from, uint fromPlace, Stage to, uint toPlace,
-                          int syncWidth) {
-  if (which > 0) syncThreads(syncWidth);
+// An element of four slices goes as two twins, each to an array of its own, or neighbours would share their banks.
+DEVICE LOCAL Twin* twinAt(LOCAL Slice* shared, uint at, int which) {
+  return (LOCAL Twin*)shared + (which * (EXCHANGE_SLICES / 4) + at);
+}
+
+// An exchange has three steps. The first and the last are for the threads that take part in their stage, and so can
+// share its branch and mix with its arithmetic. Where local memory is short the values go slice by slice: handOver
+// then writes the first, and takeOver reads the last.
+DEVICE void handOver(const Elem* v, LOCAL Slice* shared, Stage from, uint place) {
+  EACH(i, from.sequences * from.radix) {
+    const uint at = slot(from, place, i);
+    if (!WHOLE_EXCHANGE) shared[at] = sliceOf(v[i], 0);
+    if (WHOLE_EXCHANGE && SLICES < 4) ((LOCAL Elem*)shared)[at] = v[i];
+    EACH(h, WHOLE_EXCHANGE && SLICES == 4 ? 2 : 0) {
+      const Twin twin = {sliceOf(v[i], 2 * h), sliceOf(v[i], 2 * h + 1)};
+      *twinAt(shared, at, h) = twin;
+    }
+  }
+}
+
+DEVICE void turnToSlice(int which, Elem* v, LOCAL Slice* shared, Stage from, uint fromPlace, Stage to, uint toPlace,
+                        int syncWidth) {
+  if (WHOLE_EXCHANGE || which >= SLICES) return;
+  EACH_VALUE(i, to) setSlice(&v[i], which - 1, shared[slot(to, toPlace, i)]);
+  syncThreads(syncWidth);
   EACH_VALUE(i, from) shared[slot(from, fromPlace, i)] = sliceOf(v[i], which);
   syncThreads(syncWidth);
-  EACH_VALUE(i, to) setSlice(&v[i], which, shared[slot(to, toPlace, i)]);
 }
 
-// An element of four slices goes as two twins, each to an array of its own, or neighbours would share their banks.
-DEVICE void exchangeTwins(Elem* v, LOCAL Twin* shared, Stage from, uint fromPlace, Stage to, uint toPlace,
-                          int syncWidth) {
-  EACH_VALUE(i, from) EACH(h, 2) {
-    const Twin twin = {sliceOf(v[i], 2 * h), sliceOf(v[i], 2 * h + 1)};
-    shared[h * (EXCHANGE_SLICES / 4) + slot(from, fromPlace, i)] = twin;
-  }
+DEVICE void passOn(Elem* v, LOCAL Slice* shared, Stage from, uint fromPlace, Stage to, uint toPlace, int syncWidth) {
   syncThreads(syncWidth);
-  EACH_VALUE(i, to) EACH(h, 2) {
-    const Twin twin = shared[h * (EXCHANGE_SLICES / 4) + slot(to, toPlace, i)];
-    setSlice(&v[i], 2 * h, twin.x);
-    setSlice(&v[i], 2 * h + 1, twin.y);
+  turnToSlice(1, v, shared, from, fromPlace, to, toPlace, syncWidth);
+  turnToSlice(2, v, shared, from, fromPlace, to, toPlace, syncWidth);
+  turnToSlice(3, v, shared, from, fromPlace, to, toPlace, syncWidth);
+}
+
+DEVICE void takeOver(Elem* v, LOCAL Slice* shared, Stage to, uint place) {
+  EACH(i, to.sequences * to.radix) {
+    const uint at = slot(to, place, i);
+    if (!WHOLE_EXCHANGE) setSlice(&v[i], SLICES - 1, shared[at]);
+    if (WHOLE_EXCHANGE && SLICES < 4) v[i] = ((LOCAL Elem*)shared)[at];
+    EACH(h, WHOLE_EXCHANGE && SLICES == 4 ? 2 : 0) {
+      const Twin twin = *twinAt(shared, at, h);
+      setSlice(&v[i], 2 * h, twin.x);
+      setSlice(&v[i], 2 * h + 1, twin.y);
+    }
   }
 }
 
-// Where local memory is short, the values go slice by slice.
 DEVICE void exchange(Elem* v, LOCAL Slice* shared, Stage from, uint fromPlace, Stage to, uint toPlace, int syncWidth) {
-  if (WHOLE_EXCHANGE && SLICES == 4) {
-    exchangeTwins(v, (LOCAL Twin*)shared, from, fromPlace, to, toPlace, syncWidth);
-  } else if (WHOLE_EXCHANGE) {
-    EACH_VALUE(i, from)((LOCAL Elem*)shared)[slot(from, fromPlace, i)] = v[i];
-    syncThreads(syncWidth);
-    EACH_VALUE(i, to) v[i] = ((LOCAL Elem*)shared)[slot(to, toPlace, i)];
-  } else {
-    exchangeSlice(v, 0, shared, from, fromPlace, to, toPlace, syncWidth);
-    if (SLICES > 1) exchangeSlice(v, 1, shared, from, fromPlace, to, toPlace, syncWidth);
-    if (SLICES > 2) exchangeSlice(v, 2, shared, from, fromPlace, to, toPlace, syncWidth);
-    if (SLICES > 3) exchangeSlice(v, 3, shared, from, fromPlace, to, toPlace, syncWidth);
-  }
+  if (takesPart(from)) handOver(v, shared, from, fromPlace);
+  passOn(v, shared, from, fromPlace, to, toPlace, syncWidth);
+  if (takesPart(to)) takeOver(v, shared, to, toPlace);
 }

@@ -36,20 +36,31 @@ DEVICE Group groupIn(LOCAL Slice* shared, Lanes lanes) {
 DEVICE uint placeAt(Group group, int depth) { return group.lanes.at[depth] & 0xffff; }
 DEVICE uint twiddleAt(Group group, int depth) { return group.lanes.at[depth] >> 16; }
 
-// Between two neighbouring depths.
-DEVICE void exchangeDepths(Elem* v, Group group, int from, int to) {
-  Stage before = stageAt(from), after = stageAt(to);
-  before.sequenceStride = after.sequenceStride = group.sequenceStride;
-  exchange(v, group.shared, before, placeAt(group, from), after, placeAt(group, to),
-           pick(from < to ? from : to, SYNC_WIDTHS));
+DEVICE Stage stageIn(Group group, int depth) {
+  Stage s = stageAt(depth);
+  s.sequenceStride = group.sequenceStride;
+  return s;
 }
 
-// A stage whose twiddles lie in local memory. `flip` says that global memory has the conjugates of this thread's
-// values. Of the outer twiddles the table may have only the first DIRECT_POWERS and then their multiples; the others
-// are products of two.
+// The steps of the exchange between neighbouring depths.
+DEVICE void handOverAt(const Elem* v, Group group, int depth) {
+  handOver(v, group.shared, stageIn(group, depth), placeAt(group, depth));
+}
+
+DEVICE void passOnAt(Elem* v, Group group, int from, int to) {
+  passOn(v, group.shared, stageIn(group, from), placeAt(group, from), stageIn(group, to), placeAt(group, to),
+         pick(from < to ? from : to, SYNC_WIDTHS));
+}
+
+DEVICE void takeOverAt(Elem* v, Group group, int depth) {
+  takeOver(v, group.shared, stageIn(group, depth), placeAt(group, depth));
+}
+
+// A stage whose twiddles lie in local memory, for the threads that take part. `flip` says that global memory has the
+// conjugates of this thread's values. Of the outer twiddles the table may have only the first DIRECT_POWERS and then
+// their multiples; the others are products of two.
 DEVICE void tabulatedStage(bool inverse, Elem* v, Group group, int depth, bool flip) {
   const Stage s = stageAt(depth);
-  if (!takesPart(s)) return;
   const LOCAL Factor* const table =
       group.twiddles + (inverse ? BACKWARD_TWIDDLES : 0) + pick(depth, TWIDDLE_STARTS) + twiddleAt(group, depth);
   const int direct = depth == 0 ? DIRECT_POWERS : s.radix, step = pick(depth, TWIDDLE_STEPS);
@@ -67,19 +78,36 @@ DEVICE void tabulatedStage(bool inverse, Elem* v, Group group, int depth, bool f
     EACH(d, OUTER_RADIX) v[d] = conjugateIf(flip, v[d]);
 }
 
+// Where the stage before the inner one has no branch, it leaves its handOver to exchangeIntoInner. Loads from global
+// memory that the caller puts in between can then start during that stage.
+DEVICE bool defersHandOver(int depth) { return depth == STAGES - 2 && stageAt(depth).threads == GROUP_SIZE; }
+
 DEVICE void stepOfStages(bool inverse, Elem* v, Group group, int direction, bool flip, int step) {
   if (step > STAGES - 2) return;
   const int depth = direction > 0 ? step : STAGES - 2 - step;
-  if (step > 0) exchangeDepths(v, group, depth - direction, depth);
-  tabulatedStage(inverse, v, group, depth, flip);
+  if (step > 0) passOnAt(v, group, depth - direction, depth);
+  if (takesPart(stageAt(depth))) {
+    if (step > 0 || direction < 0) takeOverAt(v, group, depth);
+    tabulatedStage(inverse, v, group, depth, flip);
+    if (direction > 0 ? !defersHandOver(depth) : depth > 0) handOverAt(v, group, depth);
+  }
 }
 
 // All stages but the inner one, with the exchanges between them: inwards for a direction of 1, outwards for -1.
+// exchangeIntoInner follows the one, and exchangeOutOfInner precedes the other.
 DEVICE void tabulatedStages(bool inverse, Elem* v, Group group, int direction, bool flip) {
   stepOfStages(inverse, v, group, direction, flip, 0);
   stepOfStages(inverse, v, group, direction, flip, 1);
   stepOfStages(inverse, v, group, direction, flip, 2);
 }
 
-DEVICE void exchangeIntoInner(Elem* v, Group group) { exchangeDepths(v, group, STAGES - 2, STAGES - 1); }
-DEVICE void exchangeOutOfInner(Elem* v, Group group) { exchangeDepths(v, group, STAGES - 1, STAGES - 2); }
+DEVICE void exchangeIntoInner(Elem* v, Group group) {
+  if (defersHandOver(STAGES - 2)) handOverAt(v, group, STAGES - 2);
+  passOnAt(v, group, STAGES - 2, STAGES - 1);
+  if (takesPart(INNER)) takeOverAt(v, group, STAGES - 1);
+}
+
+DEVICE void exchangeOutOfInner(Elem* v, Group group) {
+  if (takesPart(INNER)) handOverAt(v, group, STAGES - 1);
+  passOnAt(v, group, STAGES - 1, STAGES - 2);
+}
