@@ -4,15 +4,16 @@
 // In the outer stage a thread holds the conjugate of a butterfly's mirror, then the butterfly itself. Both take the
 // same twiddles, and so frequencies K and -K meet in one thread, as in the row pass.
 //
-// From the prelude: where a set of twiddles has its HALF_US, of which each pair of butterflies has TURN_POINTS; and
-// OVER_ODD, the place of the factor that a Mersenne field divides by on the way back, or 0 if there is none.
+// From the prelude: HALF_US, the place among the twiddles of the table of u / 2 that `untangle` needs; TURN_POINTS, the
+// entries of it that a thread reads, whose quarter turns give the rest; and OVER_ODD, the place of the factor that a
+// Mersenne field divides by on the way back, or 0 if there is none.
 STATIC_ASSERT((EXCHANGE_SLICES + SLICES * TWIDDLES) * sizeof(Slice) == LOCAL_BYTES);
 
 // What a thread needs to know beside its Lanes.
 typedef struct ALIGNED(16) {
   uint mirrorDistance;  // in the outer stage, from the mirror's place to the butterfly's
   uint firstSender;     // the place of the point before its first one in the inner stage
-  uint senders;         // the same for the others, as if they had a first
+  uint senders;         // run d > 0 takes its carry from `senders` + d strides
   uint point;           // its first, counted through the group's residues
 } Seat;
 
@@ -57,7 +58,7 @@ DEVICE void inverseTransform(Elem* v, Group group) {
   if (takesPart(INNER)) inverseDft(v, INNER_RADIX);
 }
 
-// A carry waits for its receiver in the place of the point that it left, or of that point's first twin.
+// Until its receiver reads it, a carry lies in local memory in the place of the point that it came from.
 DEVICE LOCAL i64* carryAt(Group group, uint place, int d) {
   return (LOCAL i64*)group.shared + (place + d * INNER.stride) * (SLICES == 4 ? 2 : SLICES);
 }

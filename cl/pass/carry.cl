@@ -38,7 +38,7 @@ typedef struct {
 typedef struct {
   Multiplier times;
   uint minusTile, minusRow, minusWord;  // where to subtract; no tile matches if there is nothing
-  uint zero;                            // which the compiler cannot know
+  uint zero;                            // unknown to the compiler: it makes runs wait for each other
   Carry subtrahend;
 } Affine;
 
@@ -97,7 +97,7 @@ DEVICE void subtractBit(Run* runs, uint tile, Affine affine) {
   }
 }
 
-// The last word touched takes what is left, which the planner keeps small beside it.
+// Normalises SPREAD words. The next takes what is left of the carry as it is, which the planner keeps small.
 DEVICE void absorb(Run* runs, int d, i64 arrived, Position first, const IN_STEPS Steps* steps) {
   Carry carry = fromInteger(arrived, unitAt(first, steps, d, 0));
   EACH(e, SPREAD) {

@@ -4,7 +4,7 @@
 // to be possible; word_columns.cl has the way round that.
 //
 // From the prelude: a WANT_ flag for each kernel. Those that are not wanted are left empty.
-// With OWN_EXPONENTS each array has its positions, steps and health, and each entry its affine step.
+// With OWN_EXPONENTS a launch serves several tests, each with its own weights, health flags and Affine.
 typedef struct {
   Affine of[OWN_EXPONENTS ? ENTRIES : 1];
 } Affines;
@@ -36,14 +36,14 @@ carryColumns(GLOBAL Slice* arrays, const GLOBAL Factor* RESTRICT twiddles, const
   // Backwards, to start with what the row pass has left in the cache.
   const uint residue = BATCHED ? residuesOf(batch) - 1 - drawn / TICKETS : 0;
   GLOBAL Elem* const data = (GLOBAL Elem*)residueAt(arrays, batch, residue);
-  const uint entry = OWN_EXPONENTS ? residue : 0, exponent = OWN_EXPONENTS ? arrayOf(batch, entry) : 0;
-  const IN_STEPS Steps* const steps = stepsOf(&allSteps, exponent, group);
-  GLOBAL HealthFlags* const health = healths + exponent;
+  const uint entry = OWN_EXPONENTS ? residue : 0, test = OWN_EXPONENTS ? arrayOf(batch, entry) : 0;
+  const IN_STEPS Steps* const steps = stepsOf(&allSteps, test, group);
+  GLOBAL HealthFlags* const health = healths + test;
   awaitEarlierKernels();
 
   Elem v[VALUES];
   loadAndInverse(v, group, data, tile, false);
-  Position first = firstPosition(positions + exponent * (INNER.threads + TILES) + opaque(0), tile);
+  Position first = firstPosition(positions + test * (INNER.threads + TILES) + opaque(0), tile);
   const Mail mail = openMail(boxes, receipts, &health->stalled, residue, ticket);
   const bool clear = boxesAreFree(mail);
   const uint seen = health->roundoff;  // may be out of date: it only spares nearly every thread the atomic

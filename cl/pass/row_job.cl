@@ -11,7 +11,8 @@ typedef struct {
   uint part, group;
 } RowJob;
 
-// The turns are bands, whose groups share lines of memory. Each part's one extra group comes first.
+// The first PARTS groups are each part's one extra group. Then the parts alternate every TILE_PAIRS groups, which is a
+// band, because its groups share lines of memory.
 DEVICE RowJob rowJob(uint index) {
   RowJob job = {0, index};
   if (PARTS == 1) return job;

@@ -26,8 +26,8 @@ DEVICE uint rowGroup(uint index) {
   return turn >= REGULAR_GROUPS ? turn : run % CUTS * PAIRS + run / CUTS * TILE_PAIRS + turn % TILE_PAIRS;
 }
 
-// The column pass cannot put every row beside its mirror. The few that it does not are looked up: an entry is four
-// times a row's number, which counts by side, then pair, then cut, plus the flags.
+// The column pass cannot put every row beside its mirror. The few that it does not are looked up: an entry is
+// 4 (side + 2 (pair + PAIRS cut)) + flags.
 DEVICE Row findRow(const GLOBAL uint* irregular, uint group) {
   const uint me = threadIndex(), side = me / COLUMNS % 2;
   const uint extra = GROUPS > REGULAR_GROUPS + 1 ? max(group, (uint)REGULAR_GROUPS) - REGULAR_GROUPS : 0;

@@ -1,6 +1,7 @@
 // The transform of a tile of columns, in the steps that the kernels of columns.cl put together.
 //
-// Local memory holds the exchange, the TWIDDLES of all stages but the inner one, and one number for the kernel. With
+// Local memory holds the exchange, the TWIDDLES of all stages but the inner one, and one number that the group
+// shares: its ticket, or its round-off. With
 // OWN_EXPONENTS the steps follow, which take the room of STEPS_FACTORS twiddles.
 STATIC_ASSERT((EXCHANGE_SLICES + SLICES * (TWIDDLES + 1 + STEPS_FACTORS)) * sizeof(Slice) == LOCAL_BYTES);
 

@@ -1,4 +1,4 @@
-// Single instructions that the compilers do not find by themselves, each beside its portable twin.
+// Single instructions that the compilers do not find by themselves, each beside its portable version.
 //
 // From the prelude: Word, a signed integer of 32 or 64 bits.
 

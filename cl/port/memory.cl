@@ -1,4 +1,4 @@
-// Cache hints for the transform's arrays. Each has a portable twin, which is the plain access.
+// Cache hints for the transform's arrays. Each has a portable version, which is the plain access.
 //
 // A pass reads and writes the array once, so it bypasses L1. When the array outgrows L2, ordinary
 // replacement would evict everything before its next use: a fixed part is kept there and the rest streams past.
