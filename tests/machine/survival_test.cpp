@@ -20,11 +20,22 @@ class MortalDevice : public ForwardingDevice {
   }
 
   void enqueue(Kernel& kernel, u32 groups, std::span<const Argument> arguments) override {
-    if (--launchesLeft_ < 0) throw Error(Status::hardware, "the card has fallen off the bus");
+    --launchesLeft_;
+    requireAlive();
     real_->enqueue(kernel, groups, arguments);
   }
 
+  // This is what tells a dead card from a plan that it refuses.
+  void finish() override {
+    real_->finish();
+    requireAlive();
+  }
+
  private:
+  void requireAlive() const {
+    if (launchesLeft_ < 0) throw Error(Status::hardware, "the card has fallen off the bus");
+  }
+
   std::unique_ptr<Device> real_;
   std::atomic<i64>& launchesLeft_;
 };
