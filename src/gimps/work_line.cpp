@@ -131,10 +131,9 @@ class FieldReader {
     if (fields_.size() > 1 && !atFft()) {
       const std::string first = upperCase(fields_.front());
       if (first.size() == 32 && madeOf(first, "0123456789ABCDEF")) task_.aid = first;
-      if (!task_.aid.empty() || first == "N/A" || first == "0") {
+      const bool anyWord = task_.kind == Kind::factor && fields_.size() == 4;  // mfaktc takes any word for an id
+      if (!task_.aid.empty() || first == "N/A" || first == "0" || anyWord) {
         fields_.erase(fields_.begin());
-      } else if (task_.kind == Kind::factor && fields_.size() == 4) {
-        fields_.erase(fields_.begin());  // mfaktc takes any word for an id
       } else if (first.size() > 20 || !madeOf(first, "0123456789.")) {
         throw Refused("bad-aid", fmt::format("an assignment id is 32 hex digits or N/A, not {}", excerpt(fields_[0])));
       }
