@@ -15,6 +15,8 @@ std::vector<BatchOffer> GpuEngineSource::batchOffers(u32 exponent, const BatchNe
       std::back_inserter(offers));
   if (offers.empty()) throw Error(Status::usage, "no transform for batches of M{} suits this device", exponent);
   std::ranges::stable_sort(offers, {}, [](const BatchOffer& offer) { return offer.estimate.secondsPerProduct; });
+  std::erase_if(offers, [&](const BatchOffer& offer) { return bench_.experience->failures.contains(offer.name); });
+  if (offers.empty()) throw Error(Status::hardware, "every plan for batches of M{} has failed before", exponent);
   return offers;
 }
 
@@ -32,9 +34,13 @@ std::unique_ptr<BatchEngine> GpuEngineSource::createBatch(u32 exponent, const Ba
     }
     if (failure) bench_.log("M{}: {}; next is {}", exponent, failure->what(), offer.name);
     if (failure && bench_.stop.requested()) throw Stopped{};
+    bench_.device.finish();  // a device that is lost already must not be blamed on this offer
+    bool tooShort = false;   // which is the exponent's fault
     try {
       std::unique_ptr<BatchEngine> engine = offer.create();
-      if (!checkKnownAnswer(*engine).passed()) throw Error(Status::hardware, "its known-answer test went wrong");
+      const KnownAnswer answer = checkKnownAnswer(*engine);
+      tooShort = answer.right && !answer.health.stalled;
+      if (!answer.passed()) throw Error(Status::hardware, "its known-answer test went wrong");
       lastRung_ = offer.name;
       if (bench_.verbose) bench_.log("M{} takes {}", exponent, lastRung_);
       return engine;
@@ -42,6 +48,7 @@ std::unique_ptr<BatchEngine> GpuEngineSource::createBatch(u32 exponent, const Ba
       const bool ofThePlan = error.status() == Status::kernelBuild || error.status() == Status::hardware;
       if (!ofThePlan || dynamic_cast<const Hung*>(&error) != nullptr) throw;
       failure = Error(error.status(), "{} failed: {}", offer.name, error.what());
+      if (!tooShort) bench_.experience.update([&](Experience& known) { known.failures[offer.name] = error.what(); });
     }
   }
   throw Error(failure->status(), "no plan works for batches of M{}; the last, {}", exponent, failure->what());

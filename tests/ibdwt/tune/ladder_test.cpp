@@ -1,4 +1,5 @@
 // Each step down the ladder of fall-backs: it is taken, logged once, and remembered.
+#include "engine/batch_engine.h"
 #include "ibdwt/tune/pretended_card.h"
 #include "support/expect_error.h"
 #include "support/real_cards.h"
@@ -125,6 +126,19 @@ TEST_F(FallBack, AKernelThatCostsTheDeviceIsNotLaunchedAgain) {
   expectSquaresRightly(card);
   EXPECT_EQ(log.count("the device was lost"), 4);
   EXPECT_EQ(experienceOf(route)->failures.size(), 4);  // a new one each time
+}
+
+TEST_F(FallBack, ABatchThatFailsIsPassedOverAtTheNextStart) {
+  const BatchNeeds needs;
+  for (int starts = 0; starts < 2; ++starts) {
+    mock.onBuild = [&] {
+      stop.request();  // so that the descent ends after one step
+      throw BuildFailure("error");
+    };
+    Card card = start({mockRoute()}, {.wishes = {.others = false}});
+    EXPECT_THROW(card.createBatch(smallExponent, needs, {}), Stopped);
+    EXPECT_EQ(experienceOf(mockRoute())->failures.size(), starts + 1);
+  }
 }
 
 TEST_F(FallBack, NothingMoreIsAskedOfADeviceThatHangs) {
