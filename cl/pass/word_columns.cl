@@ -27,6 +27,7 @@ toWords(GLOBAL Slice* arrays, const GLOBAL Factor* RESTRICT twiddles, const GLOB
       allCarries[ownResidue() * TILES * HEIGHT +
                  (tile + 1 < TILES ? (tile + 1) * HEIGHT + rowOf(d) : (rowOf(d) + 1) % HEIGHT)] =
           carryAlongRun(v, runs, d, first, &steps, affine.times, &own);
+      if (!NVIDIA_ARCH) own = opaque(own);  // or AMD's compiler holds the round-off of all runs at once
     }
     atomic_max(roundoff, reported(own));
     subtractBit(runs, tile, affine);
