@@ -38,7 +38,6 @@ constexpr double withLoneRows = 0.21;  // in a pass where no second group comput
 // A guess, for a pass with too few waves on another kind of card. The reference card has few such passes, and the fit
 // covers them.
 constexpr double withFewWaves = 3;
-constexpr u32 referenceArchitecture = 90;
 
 // Instructions for one element, counted in the code for sm_90. A wide product takes four cycles, and the others one.
 struct Count {

@@ -37,6 +37,11 @@ u32 residentByRegisters(const Pass& pass, const DeviceProfile& device) {
   const u32 values = pass.values();
   if (!usesFp64(pass.type)) {
     const u32 held = 2 * pass.slices() * values;
+    // These spill a few bytes with less. That pays on the reference card, and is avoided where it is not known to.
+    if (device.nvidiaArchitecture != 0 && device.nvidiaArchitecture != referenceArchitecture) {
+      if (!pass.rows && held >= 64 && pass.slices() == 4) return groupsWith(held + 72);
+      if (pass.rows && held >= 32 && pass.slices() == 1) return groupsWith(held + 64);
+    }
     // Beside its values a thread holds twiddles or a carry. The longest rows make do with less, to keep a second group.
     return groupsWith(pass.rows && (held > 32 || pass.slices() > 1) ? held + 32 : held + 48);
   }

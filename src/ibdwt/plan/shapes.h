@@ -8,6 +8,8 @@
 
 namespace nightjar {
 
+constexpr u32 referenceArchitecture = 90;  // of the card on which the planner was fitted
+
 struct Shape {
   Pass pass;
   u32 resident = 1;  // groups that share a compute unit
