@@ -82,7 +82,10 @@ cross_over() {
       [[ ! -s results.txt ]] || { say "it ended before it could be stopped" && exit 1; }
     fi
     (become "${route#*-}" "${flags[@]}" >last.log </dev/null)
-    [[ $route != *-* ]] || require_text last.log ' resumes at [1-9]'
+    # A proof that was stopped at its very start has nothing to resume, but then the squarings are not repeated.
+    if [[ $route == *-* ]] && { [[ $name != proof ]] || grep -qE "$moment" last.log; }; then
+      require_text last.log ' resumes at [1-9]'
+    fi
     require_text results.txt "$expected"
     sed -E 's/"os":[^}]*//; s/"(timestamp|shift-count)":[^,}]*//g' results.txt >comparable
     cmp comparable ../linux/comparable
@@ -104,7 +107,7 @@ check_crossing() (
   local far='Pminus1=1,2,3137,-1,100,4820000000,0,%s,"2001407"'
   cross_over paired "${far/\%s/4750000000}" 24300535196817193 ' P2 [1-9]' 0 -stage2 paired -log 100000
   cross_over poly "${far/\%s/4800000000}" 24300535196817193 'P1 .*%' 1.5 -stage2 poly
-  cross_over tf Factor=1009,44,45 '"20649907789079","21624641697047"' 'starting trial' 5
+  cross_over tf Factor=1009,44,45 '"20649907789079","21624641697047"' 'starting trial' 5 -device 0
 )
 
 # The Linux program starts in a root with nothing but Debian's base, and gets as far as to find no device.
