@@ -3,8 +3,8 @@
 
 #include "base/files.h"
 #include "base/scratch_folder.h"
+#include "support/devices/mock_driver.h"
 #include "support/expect_error.h"
-#include "support/mock_driver.h"
 
 namespace nightjar {
 namespace {

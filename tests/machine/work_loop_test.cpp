@@ -1,11 +1,11 @@
 #include <gmock/gmock.h>
 
 #include "ibdwt/tune/card.h"
+#include "support/devices/mock_driver.h"
 #include "support/expect_error.h"
 #include "support/faulty_engine.h"
 #include "support/job_folder.h"
 #include "support/log_capture.h"
-#include "support/mock_driver.h"
 #include "support/reference.h"
 
 namespace nightjar {

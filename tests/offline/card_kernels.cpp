@@ -7,8 +7,8 @@
 #include "ibdwt/plan/occupancy.h"
 #include "ibdwt/tune/tuner.h"
 #include "offline/compilers.h"
-#include "support/mock_driver.h"
-#include "support/real_cards.h"
+#include "support/devices/mock_driver.h"
+#include "support/devices/real_cards.h"
 
 namespace nightjar {
 namespace {

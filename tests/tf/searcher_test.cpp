@@ -5,7 +5,7 @@
 
 #include <thread>
 
-#include "support/wrapped_device.h"
+#include "support/devices/wrapped_device.h"
 
 namespace nightjar {
 namespace {

@@ -6,7 +6,7 @@
 #include <atomic>
 
 #include "math/mersenne.h"
-#include "support/wrapped_device.h"
+#include "support/devices/wrapped_device.h"
 
 namespace nightjar {
 namespace {

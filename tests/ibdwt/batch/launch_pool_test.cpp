@@ -8,8 +8,8 @@
 #include "engine/known_answer.h"
 #include "ibdwt/batch/launch_pools.h"
 #include "math/mersenne.h"
-#include "support/real_cards.h"
-#include "support/tampered_device.h"
+#include "support/devices/real_cards.h"
+#include "support/devices/tampered_device.h"
 
 namespace nightjar {
 namespace {

@@ -5,8 +5,8 @@
 
 #include "ibdwt/batch/two_pass_offers.h"
 #include "support/batch_check.h"
-#include "support/mock_driver.h"
-#include "support/real_cards.h"
+#include "support/devices/mock_driver.h"
+#include "support/devices/real_cards.h"
 
 namespace nightjar {
 namespace {

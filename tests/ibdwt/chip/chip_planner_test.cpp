@@ -4,7 +4,7 @@
 
 #include "ibdwt/chip/seating.h"
 #include "ibdwt/plan/capacity.h"
-#include "support/real_cards.h"
+#include "support/devices/real_cards.h"
 
 namespace nightjar {
 namespace {

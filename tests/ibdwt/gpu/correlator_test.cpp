@@ -5,7 +5,7 @@
 #include "engine/gmp_engine.h"
 #include "ibdwt/gpu/gpu_engine.h"
 #include "ibdwt/plan/capacity.h"
-#include "support/wrapped_device.h"
+#include "support/devices/wrapped_device.h"
 
 namespace nightjar {
 

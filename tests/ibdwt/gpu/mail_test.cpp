@@ -4,7 +4,7 @@
 #include "ibdwt/gpu/gpu_engine.h"
 #include "ibdwt/plan/shapes.h"
 #include "math/mersenne.h"
-#include "support/tampered_device.h"
+#include "support/devices/tampered_device.h"
 
 namespace nightjar {
 namespace {

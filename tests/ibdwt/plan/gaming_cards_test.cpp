@@ -5,7 +5,7 @@
 
 #include "ibdwt/plan/capacity.h"
 #include "ibdwt/plan/planner.h"
-#include "support/real_cards.h"
+#include "support/devices/real_cards.h"
 
 namespace nightjar {
 namespace {

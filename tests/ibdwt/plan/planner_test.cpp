@@ -7,7 +7,7 @@
 #include "ibdwt/plan/capacity.h"
 #include "ibdwt/plan/fft_choice.h"
 #include "ibdwt/plan/local_memory.h"
-#include "support/real_cards.h"
+#include "support/devices/real_cards.h"
 
 namespace nightjar {
 namespace {

@@ -4,8 +4,8 @@
 #include "base/text.h"
 #include "engine/known_answer.h"
 #include "ibdwt/tune/pretended_card.h"
+#include "support/devices/real_cards.h"
 #include "support/expect_error.h"
-#include "support/real_cards.h"
 
 namespace nightjar {
 namespace {

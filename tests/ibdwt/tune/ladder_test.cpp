@@ -1,8 +1,8 @@
 // Each step down the ladder of fall-backs: it is taken, logged once, and remembered.
 #include "engine/batch_engine.h"
 #include "ibdwt/tune/pretended_card.h"
+#include "support/devices/real_cards.h"
 #include "support/expect_error.h"
-#include "support/real_cards.h"
 
 namespace nightjar {
 namespace {

@@ -5,9 +5,9 @@
 
 #include "base/scratch_folder.h"
 #include "ibdwt/tune/card.h"
-#include "support/mock_driver.h"
+#include "support/devices/mock_driver.h"
+#include "support/devices/tampered_device.h"
 #include "support/reference.h"
-#include "support/tampered_device.h"
 
 namespace nightjar {
 

@@ -4,7 +4,7 @@
 
 #include "ibdwt/tune/pretended_card.h"
 #include "ibdwt/tune/probe.h"
-#include "support/real_cards.h"
+#include "support/devices/real_cards.h"
 
 namespace nightjar {
 namespace {

@@ -4,7 +4,7 @@
 #include <functional>
 #include <map>
 
-#include "support/wrapped_device.h"
+#include "support/devices/wrapped_device.h"
 
 namespace nightjar {
 
