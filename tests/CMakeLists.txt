@@ -1,6 +1,9 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
 
+# The time goes into compiling the tests, not into their own code.
+add_compile_options(-O0)
+
 add_library(test_support STATIC support/main.cpp support/system/${system}.cpp)
 target_include_directories(test_support PUBLIC .)
 target_link_libraries(test_support PUBLIC base GTest::gmock)
