@@ -78,9 +78,12 @@ DEVICE void tabulatedStage(bool inverse, Elem* v, Group group, int depth, bool f
     EACH(d, OUTER_RADIX) v[d] = conjugateIf(flip, v[d]);
 }
 
-// Where the stage before the inner one has no branch, it leaves its handOver to exchangeIntoInner. Loads from global
-// memory that the caller puts in between can then start during that stage.
-DEVICE bool defersHandOver(int depth) { return depth == STAGES - 2 && stageAt(depth).threads == GROUP_SIZE; }
+// The stage before the inner one can leave its handOver to exchangeIntoInner, so that loads from global memory which
+// the caller puts in between start during that stage. It does where it has no branch anyway, and where a thread has so
+// many values that the other order spills.
+DEVICE bool defersHandOver(int depth) {
+  return depth == STAGES - 2 && (stageAt(depth).threads == GROUP_SIZE || VALUES > 16);
+}
 
 DEVICE void stepOfStages(bool inverse, Elem* v, Group group, int direction, bool flip, int step) {
   if (step > STAGES - 2) return;
@@ -102,7 +105,7 @@ DEVICE void tabulatedStages(bool inverse, Elem* v, Group group, int direction, b
 }
 
 DEVICE void exchangeIntoInner(Elem* v, Group group) {
-  if (defersHandOver(STAGES - 2)) handOverAt(v, group, STAGES - 2);
+  if (defersHandOver(STAGES - 2) && takesPart(stageAt(STAGES - 2))) handOverAt(v, group, STAGES - 2);
   passOnAt(v, group, STAGES - 2, STAGES - 1);
   if (takesPart(INNER)) takeOverAt(v, group, STAGES - 1);
 }
