@@ -96,7 +96,7 @@ void StatusBoard::update(std::vector<CardStatus> cards) {
 }
 
 // A run that was over within a second leaves no page, unless it has an old one to correct.
-void StatusBoard::close(std::vector<CardStatus> cards) {
+void StatusBoard::close(const std::vector<CardStatus>& cards) {
   if (writing_.valid()) writing_.wait();
   for (const CardStatus& card : cards) {
     const auto seen = std::ranges::find(record_.cards, card.device, &CardStatus::device);

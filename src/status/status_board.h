@@ -18,7 +18,7 @@ class StatusBoard {
   void update(std::vector<CardStatus> cards);
 
   // The jobs that were last seen stay in the record, to show how far they had come.
-  void close(std::vector<CardStatus> cards);
+  void close(const std::vector<CardStatus>& cards);
 
  private:
   void merge(std::vector<CardStatus> cards);

@@ -77,7 +77,8 @@ void matchJobs(std::vector<Entry>& entries, const StatusRecord& record, bool run
       if (running) entry->report.device = record.cards[card].device;
     }
   }
-  std::ranges::stable_partition(entries, [](const Entry& entry) { return entry.report.device.has_value(); });
+  std::stable_partition(entries.begin(), entries.end(),
+                        [](const Entry& entry) { return entry.report.device.has_value(); });
 }
 
 // Deals the lines out as the work loop would: each goes to the card that is free first. A card that runs n jobs at

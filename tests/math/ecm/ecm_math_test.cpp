@@ -1,5 +1,7 @@
 #include <gtest/gtest.h>
 
+#include <cmath>
+
 #include "math/ecm/costs.h"
 #include "math/ecm/prac.h"
 #include "math/ecm/suyama.h"
