@@ -37,7 +37,7 @@ class Mail : public testing::Test {
     engine.write(Reg{0}, start);
     engine.square(Reg{0}, 4);
     ASSERT_EQ(launches, 3);
-    right_ = engine.read(Reg{0}) == powerModulo(start, 16, mersenne(engine.exponent()));
+    right_ = engine.health().sound() && engine.read(Reg{0}) == powerModulo(start, 16, mersenne(engine.exponent()));
   }
 
   // A group that gives up stands for one that is still waiting, so it leaves no receipt.
