@@ -130,14 +130,17 @@ class Runner::PhaseRun {
     askAdmission();
   }
 
-  // The pace is taken over a few seconds after the first, in which a driver may still be compiling.
+  // The pace is the best of a few stretches of a second or more, since a driver may still be compiling in some.
   void askAdmission() {
-    if (!options_.admit || admitted_ || running_.seconds() < 2) return;
+    constexpr u32 stretches = 3;
+    if (!options_.admit || paces_.size() == stretches || running_.seconds() < 2) return;
     if (!paceFrom_ || paceFrom_->first > done()) paceFrom_.emplace(done(), Stopwatch());
     const double seconds = paceFrom_->second.seconds();
-    if (seconds < 3 || done() == paceFrom_->first) return;
-    admitted_ = true;
-    options_.admit(seconds / static_cast<double>(done() - paceFrom_->first) *
+    if (seconds < 1 || done() == paceFrom_->first) return;
+    paces_.push_back(seconds / static_cast<double>(done() - paceFrom_->first));
+    paceFrom_.emplace(done(), Stopwatch());
+    if (paces_.size() < stretches) return;
+    options_.admit(std::ranges::min(paces_) *
                    static_cast<double>(std::min(total(), limit_.value_or(noLimit)) - done()));
   }
 
@@ -328,7 +331,7 @@ class Runner::PhaseRun {
   u64 sliceSteps_ = phase_.firstSlice;
 
   std::optional<std::pair<u64, Stopwatch>> paceFrom_;
-  bool admitted_ = false;
+  std::vector<double> paces_;  // seconds a step
 
   std::optional<Audit> audit_;
   u64 auditedAt_ = 0;
