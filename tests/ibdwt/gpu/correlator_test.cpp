@@ -26,8 +26,11 @@ TEST(Correlator, EveryLengthFitsThePlainestDevice) {
 
 class Correlation : public testing::TestWithParam<std::string> {};
 
-INSTANTIATE_TEST_SUITE_P(Correlator, Correlation,
-                         testing::Values("c1x9.1.10r0w-m1-r12.1.2r0w-t5k16", "m31m61-c2x16.1.2r0h-m2-r7.3.2r0h-t1k16",
+INSTANTIATE_TEST_SUITE_P(Correlator, Correlation, testing::Values("c1x9.1.10r0w-m1-r12.1.2r0w-t5k16"));
+
+// Left to scripts/slow-checks, as PoCL is slow to compile them.
+INSTANTIATE_TEST_SUITE_P(DISABLED_Correlator, Correlation,
+                         testing::Values("m31m61-c2x16.1.2r0h-m2-r7.3.2r0h-t1k16",
                                          "m31qf32-c2x4.4.2.2r0h-m1-r6.4.2.2r0w-t2k16"));
 
 TEST_P(Correlation, AgreesWithGmpInPlaceAndAcrossSlabs) {

@@ -19,12 +19,14 @@ const std::array<std::string, 6> testPlans{
     "c1x9.1.10r0w-m1-r12.1.2r0w-t5k16",  "c4x14.8.2r0w-m1-r15.1.4r0w-t2k16", "c2x16.1.2r0w-m48-r21.1.2r0w-t1k16",
 };
 
-// Every other number type. Between them: every odd radix of each field, four stages, and a
-// middle pass that shifts its points and one that does not.
-const std::array<std::string, 7> integerPlans{
-    "m31m61-c2x16.1.2r0h-m2-r7.3.2r0h-t1k16",      "m31f32-c1x8.1.4r0w-m7-r8.1.4r0w-t2k16",
-    "m31qf32-c2x4.4.2.2r0h-m1-r6.4.2.2r0w-t2k16j", "qqf32-c2x7.5.2r0w-m1-r9.1.8r0w-t1k16",
-    "m31m61-c1x2.2.2r0w-m14-r9.1.2r0w-t1k16",      "m31qqf32-c4x8.1.2r0w-m3-r16.1.4r0w-t1k16",
+// Every other number type. Between them: every odd radix of each field, four stages, and a middle pass that shifts its
+// points and one that does not. PoCL is slow to compile them, so the second list is left to scripts/slow-checks.
+const std::array<std::string, 3> integerPlans{"m31f32-c1x8.1.4r0w-m7-r8.1.4r0w-t2k16",
+                                              "m31qf32-c2x4.4.2.2r0h-m1-r6.4.2.2r0w-t2k16j",
+                                              "m31qqf32-c2x4.1.2r0w-m1-r4.1.2r0w-t1k16"};
+const std::array<std::string, 5> slowIntegerPlans{
+    "m31m61-c2x16.1.2r0h-m2-r7.3.2r0h-t1k16", "qqf32-c2x7.5.2r0w-m1-r9.1.8r0w-t1k16",
+    "m31m61-c1x2.2.2r0w-m14-r9.1.2r0w-t1k16", "m31qqf32-c4x8.1.2r0w-m3-r16.1.4r0w-t1k16",
     "qqf32-c1x3.2.2.4r0w-m5-r2.1.3r0w-t2k16"};
 
 u32 primeAtMost(double limit) {
@@ -151,6 +153,7 @@ TEST_P(EveryPlan, AgreesWithGmpAtTheLowestMiddleAndHighestBitsPerWord) {
 
 INSTANTIATE_TEST_SUITE_P(GpuEngine, EveryPlan, testing::ValuesIn(testPlans));
 INSTANTIATE_TEST_SUITE_P(IntegerEngine, EveryPlan, testing::ValuesIn(integerPlans));
+INSTANTIATE_TEST_SUITE_P(DISABLED_IntegerEngine, EveryPlan, testing::ValuesIn(slowIntegerPlans));
 
 TEST(GpuEngine, TheTestPlansCoverEveryRadix) {
   std::set<u32> covered;
@@ -171,7 +174,8 @@ class OnePlan : public testing::TestWithParam<std::string> {
   const TransformKernels kernels_{*device_, plan_, carryShape(plan_, highestExponent(plan_), 0).value()};
 };
 
-INSTANTIATE_TEST_SUITE_P(GpuEngine, OnePlan, testing::Values(testPlans[3], integerPlans[0], integerPlans[1]));
+INSTANTIATE_TEST_SUITE_P(GpuEngine, OnePlan, testing::Values(testPlans[3], integerPlans[0]));
+INSTANTIATE_TEST_SUITE_P(DISABLED_GpuEngine, OnePlan, testing::Values(slowIntegerPlans[0]));
 
 // Long runs of equal bits make borrows cross words and chunks.
 TEST_P(OnePlan, SpecialValuesSurviveTheWords) {
