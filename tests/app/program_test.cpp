@@ -103,9 +103,9 @@ TEST_F(ProgramTest, StopsAtItersResumesAndReportsAPrimeOnTheKernels) {
 
 TEST_F(ProgramTest, JobsMoveBetweenNumberTypesAndEveryKindRunsOnIntegers) {
   ASSERT_EQ(run("-prp 11213 -iters 1000 -engine ntt"), Status::ok) << output();
-  EXPECT_THAT(output(), AllOf(HasPattern(checkedLine(11213, 1000)), HasSubstr("integer transform")));
+  EXPECT_THAT(output(), AllOf(HasPattern(checkedLine(11213, 1000)), HasSubstr("takes m31f32-")));
   ASSERT_EQ(run("-prp 11213 -iters 1000 -engine fp64"), Status::ok) << output();
-  EXPECT_THAT(output(), AllOf(HasPattern(checkedLine(11213, 2000)), Not(HasSubstr("integer transform"))));
+  EXPECT_THAT(output(), AllOf(HasPattern(checkedLine(11213, 2000)), Not(HasSubstr("takes m31f32-"))));
   ASSERT_EQ(run("-prp 11213 -engine ntt"), Status::ok) << output();
   EXPECT_THAT(output(), HasSubstr("resumes at 2000"));
   ASSERT_EQ(run("-ll 11213 -engine ntt"), Status::ok) << output();

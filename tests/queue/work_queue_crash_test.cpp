@@ -175,6 +175,7 @@ TEST_F(QueueCrashTest, TenThousandLinesAppendedAmongKillsEachGiveOneResult) {
   std::atomic<int> written = 0;
   std::atomic<int> allowed = 0;
   std::vector<std::jthread> threads;
+  threads.reserve(writers);
   for (int writer = 0; writer < writers; ++writer) {
     threads.emplace_back([&, writer](const std::stop_token& stop) {
       const fs::path name = folder / (writer == 0 ? "worktodo.add" : "worktodo.txt");

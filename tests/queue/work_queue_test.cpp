@@ -9,10 +9,10 @@ namespace {
 
 TEST_F(QueueTest, AllWorkRunsAndEveryOtherByteStays) {
   put("worktodo.txt",
-      "\uFEFFPRP=127\r\n[Worker #1]\r\n# caf\u00E9 \r\nECM2=1,2,1277,-1,5,5,1\r\n test = 521 # x\r\n\r\nPRP=100\n607");
+      "\uFEFFPRP=127\r\n[Worker #1]\r\n# caf\u00E9 \r\nECM2=1,2,1277,+1,5,5,1\r\n test = 521 # x\r\n\r\nPRP=100\n607");
   runOnce();
   EXPECT_EQ(reported(), "127 LL, 521 LL, 607 LL");
-  EXPECT_EQ(get("worktodo.txt"), "\uFEFF[Worker #1]\r\n# caf\u00E9 \r\nECM2=1,2,1277,-1,5,5,1\r\n\r\nPRP=100\n");
+  EXPECT_EQ(get("worktodo.txt"), "\uFEFF[Worker #1]\r\n# caf\u00E9 \r\nECM2=1,2,1277,+1,5,5,1\r\n\r\nPRP=100\n");
   EXPECT_EQ(timesLogged("passed over"), 2U);
   EXPECT_EQ(timesLogged("worktodo.txt line 7 is passed over (exponent-not-prime)"), 1U);
   EXPECT_EQ(files(), "results.txt worktodo.txt");
