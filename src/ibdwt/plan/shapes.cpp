@@ -37,6 +37,8 @@ u32 residentByRegisters(const Pass& pass, const DeviceProfile& device) {
   const u32 values = pass.values();
   if (!usesFp64(pass.type)) {
     const u32 held = 2 * pass.slices() * values;
+    // Intel's compiler spills the columns of four parts even with its largest register file.
+    if (device.vendor == Vendor::intel && device.gpu && pass.slices() == 4 && pass.values() > 4) return 0;
     // These spill a few bytes with less. That pays on the reference card, and is avoided where it is not known to.
     if (device.nvidiaArchitecture != 0 && device.nvidiaArchitecture != referenceArchitecture) {
       if (!pass.rows && held >= 64 && pass.slices() == 4) return groupsWith(held + 72);
