@@ -6,6 +6,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <optional>
 #include <span>
 
@@ -38,7 +39,9 @@ struct Health {
 
   bool sound() const { return roundoff < roundoffLimit && !stalled; }
   std::string fault() const { return stalled ? "a kernel stalled" : fmt::format("the round-off is {:.3f}", roundoff); }
-  Health worst(const Health& other) const { return {std::max(roundoff, other.roundoff), stalled || other.stalled}; }
+  Health worst(const Health& other) const {
+    return {std::isnan(other.roundoff) ? other.roundoff : std::max(roundoff, other.roundoff), stalled || other.stalled};
+  }
 };
 
 // Thrown in place of a value that the engine knows it cannot trust. It stands for a call of health(), and the work

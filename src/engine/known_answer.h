@@ -10,6 +10,9 @@ struct KnownAnswer {
   Health health;       // of squarings that fill every word, as a job's will
 
   bool passed() const { return right && health.sound(); }
+
+  // Its only fault is round-off, for which the exponent is to blame and not the kernels.
+  bool tooShort() const { return right && !health.stalled && !health.sound(); }
 };
 
 // Overwrites the first register and the first two spectra, if the engine was given any.

@@ -71,7 +71,7 @@ Check Ecm::check(const Hurry& /*hurry*/) {
   return {Verdict::verified, std::move(state)};
 }
 
-Health Ecm::health() { return worseOf(std::exchange(health_, {}), stage_ ? stage_->recorder().health() : Health{}); }
+Health Ecm::health() { return std::exchange(health_, {}).worst(stage_ ? stage_->recorder().health() : Health{}); }
 
 u64 Ecm::wholeCurves() const {
   u64 curves = counted_;

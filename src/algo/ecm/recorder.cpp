@@ -59,6 +59,6 @@ Value Recorder::allocate() {
   return {x, [this](const Reg* unused) { free_.push_back(unused); }};
 }
 
-void Recorder::wait() { health_ = worseOf(health_, engine_.health()); }
+void Recorder::wait() { health_ = health_.worst(engine_.health()); }
 
 }  // namespace nightjar

@@ -1,8 +1,6 @@
 // Turns straight-line arithmetic into programs for a BatchEngine, and looks after its registers and its spare lane.
 #pragma once
 
-#include <cmath>
-
 #include "engine/batch_engine.h"
 
 namespace nightjar {
@@ -55,9 +53,5 @@ class Recorder {
   bool consistent_ = true;
   Health health_;
 };
-
-inline Health worseOf(const Health& a, const Health& b) {
-  return {a.roundoff < b.roundoff || std::isnan(b.roundoff) ? b.roundoff : a.roundoff, a.stalled || b.stalled};
-}
 
 }  // namespace nightjar

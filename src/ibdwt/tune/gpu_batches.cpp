@@ -39,7 +39,7 @@ std::unique_ptr<BatchEngine> GpuEngineSource::createBatch(u32 exponent, const Ba
     try {
       std::unique_ptr<BatchEngine> engine = offer.create();
       const KnownAnswer answer = checkKnownAnswer(*engine);
-      tooShort = answer.right && !answer.health.stalled;
+      tooShort = answer.tooShort();
       if (!answer.passed()) throw Error(Status::hardware, "its known-answer test went wrong");
       lastRung_ = offer.name;
       if (bench_.verbose) bench_.log("M{} takes {}", exponent, lastRung_);

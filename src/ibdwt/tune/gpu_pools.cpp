@@ -29,7 +29,7 @@ std::unique_ptr<Engine> GpuEngineSource::createPooled(u32 exponent, const Needs&
 
   try {
     const KnownAnswer answer = checkKnownAnswer(*engine, needs);
-    if (answer.right && !answer.passed() && !answer.health.stalled) return nullptr;  // the exponent's round-off
+    if (answer.tooShort()) return nullptr;
     if (!answer.passed()) throw Error(Status::hardware, "its known-answer test went wrong");
   } catch (const Hung&) {
     throw;

@@ -52,7 +52,7 @@ Trial tryRung(const Workbench& bench, const Rung& rung, const std::function<cons
     const KnownAnswer answer = checkKnownAnswer(*engine, needs);
     if (answer.passed()) return {.engine = std::move(engine), .worst = *worst};
     trial.status = Status::hardware;
-    trial.tooShort = answer.right && !answer.health.stalled;
+    trial.tooShort = answer.tooShort();
     trial.reason = trial.tooShort          ? fmt::format("its round-off is {:.2f}", answer.health.roundoff)
                    : answer.health.stalled ? "a carry never arrived"
                                            : "it gives wrong answers";
