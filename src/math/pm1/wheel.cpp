@@ -35,8 +35,9 @@ std::vector<u32> wheelOffsets(u32 d, u32 count) {
   return offsets;
 }
 
+// No wheel is a multiple of all the primes, so the last needs no test.
 u32 relocator(u32 d) {
-  return *std::ranges::find_if(wheelPrimes, [d](u32 prime) { return d % prime != 0; });
+  return *std::find_if(wheelPrimes.begin(), wheelPrimes.end() - 1, [d](u32 prime) { return d % prime != 0; });
 }
 
 }  // namespace nightjar
