@@ -56,6 +56,7 @@ class OptionReader {
   OptionReader() {
     app_.set_help_flag();
     app_.allow_extras();
+    app_.allow_windows_style_options(false);  // there, a path that starts with a slash would pass for a flag
     for (const FlagGroup& group : flagGroups()) {
       for (const Flag& flag : group.flags) declare(flag);
     }
@@ -66,6 +67,7 @@ class OptionReader {
   void readWords(Words words) {
     typed_.clear();
     for (std::string& word : words) {
+      if (word == "/?") word = "-h";
       if (!looksLikeFlag(word)) continue;
       const std::string original = word;
       const std::size_t start = word.find_first_not_of('-');

@@ -200,6 +200,8 @@ TEST_F(OptionsTest, ABadConfigFileIsExplainedAndDoesNotHideTheHelp) {
   expectConfigRefusal("-user \"a b\n", "closing quote");
   expectConfigRefusal({"\xFF\xFE-\0d\0", 6}, "UTF-16");
   EXPECT_EQ(read("-h -prp 127").command, Options::Command::help);
+  EXPECT_EQ(read("/?").command, Options::Command::help);
+  EXPECT_EQ(read("-results /done.txt").results, "/done.txt");
 }
 
 TEST(Config, PropertiesHoldForMutatedFiles) {
