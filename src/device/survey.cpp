@@ -4,20 +4,21 @@
 
 #include <algorithm>
 
+#include "base/system/system.h"
+
 namespace nightjar {
 namespace {
 
 std::string driverToInstall(Vendor vendor) {
+  const auto advice = [](std::string_view maker, std::string_view separately) {
+    return fmt::format("An {} GPU is present, but no OpenCL driver for it answers: install {}", maker,
+                       driversIncludeOpenCl ? fmt::format("{}'s driver for the card", maker) : separately);
+  };
   switch (vendor) {
     case Vendor::nvidia:
-      return "An NVIDIA GPU is present, but no driver for it answers: install NVIDIA's driver with its OpenCL library, "
-             "or pass the GPU into the container";
-    case Vendor::amd:
-      return "An AMD GPU is present, but no OpenCL driver for it answers: install ROCm's (rocm-opencl-icd), and join "
-             "the group that owns /dev/kfd";
-    case Vendor::intel:
-      return "An Intel GPU is present, but no OpenCL driver for it answers: install intel-opencl-icd, and join the "
-             "group that owns /dev/dri/renderD128";
+      return advice("NVIDIA", "NVIDIA's driver with its OpenCL library, or pass the GPU into the container");
+    case Vendor::amd: return advice("AMD", "ROCm's (rocm-opencl-icd), and join the group that owns /dev/kfd");
+    case Vendor::intel: return advice("Intel", "intel-opencl-icd, and join the group that owns /dev/dri/renderD128");
     case Vendor::other: break;
   }
   return "";

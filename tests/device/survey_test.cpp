@@ -4,6 +4,7 @@
 #include <gmock/gmock.h>
 
 #include "support/expect_error.h"
+#include "support/system/system.h"
 
 namespace nightjar {
 namespace {
@@ -53,12 +54,13 @@ TEST(Survey, NamesTheMissingPieceOfAGpuThatCannotBeUsed) {
   const Candidate cpu = seen("PoCL", Vendor::other);
   EXPECT_THAT(Survey({seen("CUDA", Vendor::nvidia, "install NVRTC")}, {cpu}, {nvidiaOnBus}).obstacles(),
               ElementsAre("Card cannot be used: install NVRTC, or else NVIDIA's OpenCL driver"));
-  EXPECT_THAT(Survey({}, {cpu}, {amdOnBus, amdOnBus}).obstacles(), ElementsAre(HasSubstr("ROCm")));
+  const char* const forAmd = onWindows ? "AMD's driver" : "ROCm";
+  EXPECT_THAT(Survey({}, {cpu}, {amdOnBus, amdOnBus}).obstacles(), ElementsAre(HasSubstr(forAmd)));
   expectError(Status::noDevice, "NVIDIA's driver", [] { Survey({}, {}, {nvidiaOnBus}).find({}); });
 
   const Survey mesa({}, {seen("Mesa", Vendor::amd, "too slow"), cpu}, {amdOnBus});
   EXPECT_THAT(driversOf(mesa.find({})), ElementsAre("PoCL"));
-  EXPECT_THAT(mesa.find({}).obstacles, testing::AllOf(HasSubstr("too slow"), HasSubstr("ROCm")));
+  EXPECT_THAT(mesa.find({}).obstacles, testing::AllOf(HasSubstr("too slow"), HasSubstr(forAmd)));
 }
 
 TEST(Survey, IdsHaveTheFormsOfTheMakersTools) {

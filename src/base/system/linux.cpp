@@ -252,6 +252,8 @@ std::vector<u32> graphicsVendors() {
   return vendors;
 }
 
+const bool driversIncludeOpenCl = false;
+
 std::tm localTime(std::time_t time) {
   std::tm parts{};
   ::localtime_r(&time, &parts);

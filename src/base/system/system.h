@@ -125,7 +125,8 @@ class KeepAwake {
 // Surroundings.
 
 std::optional<std::string> environmentVariable(const char* name);
-std::vector<u32> graphicsVendors();  // PCI's number for the maker of each card, where cards may lack a driver
+std::vector<u32> graphicsVendors();      // PCI's number for the maker of each card, where cards may lack a driver
+extern const bool driversIncludeOpenCl;  // a card's usual driver needs no further package or permission
 std::tm localTime(std::time_t time);
 fs::path programFile();
 fs::path userCacheFolder();  // shared by all programs; empty if the user has none

@@ -476,6 +476,8 @@ std::vector<u32> graphicsVendors() {
   return vendors;
 }
 
+const bool driversIncludeOpenCl = true;
+
 std::tm localTime(std::time_t time) {
   std::tm parts{};
   localtime_s(&parts, &time);
