@@ -186,8 +186,10 @@ class WorkQueue::State {
   std::string whyIdle() const {
     const fs::path work = folder_.poolWork().empty() ? folder_.fileSets().front().work : folder_.poolWork();
     if (folder_.fileSets().size() > 1) return "no work that can run is left in any work file";
-    return pathExists(work) ? "no work that can run is left in " + folder_.nameOf(work)
-                            : fmt::format("there is no file {}", work);
+    if (pathExists(work)) return "no work that can run is left in " + folder_.nameOf(work);
+    const fs::path misnamed = withSuffix(work, ".txt");  // Explorer hides the ending that Notepad adds
+    return fmt::format("there is no file {}{}", work,
+                       pathExists(misnamed) ? fmt::format("; rename {}", misnamed.filename()) : "");
   }
 
   void deliver() {

@@ -83,7 +83,11 @@ TEST(WorkLoop, AMissingWorkFileIsNotCalledFinished) {
   const JobFolder folder;
   GmpEngineSource engines;
   EXPECT_EQ(folder.work(engines), Status::ok);
-  EXPECT_TRUE(log.has("there is no file " + fs::canonical(folder.path()).string() + "/worktodo.txt"));
+  EXPECT_TRUE(log.has(fmt::format("there is no file {}", fs::canonical(folder.path()) / "worktodo.txt")));
+  EXPECT_FALSE(log.has("rename"));
+  folder.write("worktodo.txt.txt", "127\n");
+  EXPECT_EQ(folder.work(engines), Status::ok);
+  EXPECT_TRUE(log.has("; rename worktodo.txt.txt"));
   EXPECT_FALSE(log.has("is left"));
   folder.write("worktodo.txt", "Pplus1=1,2,1277,-1,50000,5000000,1\n");
   EXPECT_EQ(folder.work(engines), Status::ok);
