@@ -24,11 +24,23 @@ class ProgramTest : public testing::Test {
     if (launch.folder.empty()) launch.folder = folder.path();
     launch.environment.insert({{"XDG_CACHE_HOME", TEST_CACHE}, {"LOCALAPPDATA", TEST_CACHE}});
     std::istringstream words(flags);
-    return {NIGHTJAR_BINARY, Arguments(std::istream_iterator<std::string>(words), {}), launch};
+    return {program, Arguments(std::istream_iterator<std::string>(words), {}), launch};
   }
 
   Status run(const std::string& flags, const Launch& launch = {}) {
     return static_cast<Status>(start(flags, launch).wait());
+  }
+
+  // Windows lists its drivers in the registry, but looks for the loader beside the program first.
+  Status runWithoutDrivers(const std::string& flags) {
+    if (onWindows) {
+      outside.write("OpenCL.dll", "no library");
+      fs::copy_file(NIGHTJAR_BINARY, program = outside / "nightjar.exe");
+    }
+    const Status status =
+        run(flags, {.environment = {{"OCL_ICD_VENDORS", outside.path().string()}, {"CUDA_VISIBLE_DEVICES", "-1"}}});
+    program = NIGHTJAR_BINARY;
+    return status;
   }
 
   std::string output() const { return outside.text("output"); }
@@ -41,6 +53,7 @@ class ProgramTest : public testing::Test {
     return fmt::format("{} OK {} [0-9.]+% {} [0-9]+ us/it", exponent, k, res64);
   }
 
+  fs::path program = NIGHTJAR_BINARY;
   JobFolder folder;
   JobFolder outside;
 };
@@ -163,10 +176,9 @@ TEST_F(ProgramTest, EachFailureHasItsOwnStatusAndOneMessage) {
   expectFailure(run("-prp 4294967311"), Status::usage, "4294967311");
   expectFailure(run("-dir missing -prp 127"), Status::usage, "missing");
   expectFailure(run("-prp 127 -device 99"), Status::noDevice, "device 99");
-  const Launch hideDrivers{
-      .environment = {{"OCL_ICD_VENDORS", outside.path().string()}, {"CUDA_VISIBLE_DEVICES", "-1"}}};
-  expectFailure(run("-prp 127", hideDrivers), Status::noDevice, "no OpenCL device");
-  expectFailure(run("-device 0 -prp 2147483659 -maxAlloc 100"), Status::memory, "2147483659");
+  expectFailure(runWithoutDrivers("-prp 127"), Status::noDevice, "no OpenCL device");
+  const std::string huge = onWindows ? "2000000011" : "2147483659";
+  expectFailure(run("-device 0 -maxAlloc 100 -prp " + huge), Status::memory, huge);
   expectFailure(run("-prp 127 -tmpDir missing"), Status::disk, "there is no folder");
   expectFailure(run("-prp 127 -results " + outside.path().string()), Status::disk, "Is a directory");
 }

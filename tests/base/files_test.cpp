@@ -29,12 +29,12 @@ TEST(Files, FailuresNameTheFileAndTheCause) {
 }
 
 TEST(Files, AShortWriteLeavesTheOldBytes) {
-  if (onWindows) GTEST_SKIP() << "needs a limit on file sizes";
   const ScratchFolder folder;
   replaceFile(folder / "a", "old");
+  const char* const cause = onWindows ? "cannot write" : "too large";
   limitFileSize(10);
-  expectError(Status::disk, "too large", [&] { replaceFile(folder / "a", std::string(20, 'x')); });
-  expectError(Status::disk, "too large", [&] { appendFile(folder / "a", std::string(20, 'x')); });
+  expectError(Status::disk, cause, [&] { replaceFile(folder / "a", std::string(20, 'x')); });
+  expectError(Status::disk, cause, [&] { appendFile(folder / "a", std::string(20, 'x')); });
   limitFileSize(std::nullopt);
   EXPECT_EQ(readFile(folder / "a", 100), "old");
   EXPECT_EQ(listFolder(folder.path()).size(), 1U);

@@ -42,11 +42,12 @@ class QueueFolder {
 
   QueueSettings settings() const { return {.files = {folder_.path()}}; }
 
-  // The file is dated back, as one that is no longer being written.
+  // The file is dated back, as one that is no longer being written. MinGW sets whole seconds, so each gets its
+  // own minute, lest a rewrite look like no change.
   void put(const fs::path& name, std::string_view text) const {
     createFolder((folder_ / name).parent_path());
     replaceFile(folder_ / name, text);
-    fs::last_write_time(folder_ / name, fs::file_time_type::clock::now() - std::chrono::minutes(1));
+    fs::last_write_time(folder_ / name, fs::file_time_type::clock::now() - std::chrono::minutes(++puts_));
   }
 
   std::string get(const fs::path& name) const { return readFileIfPresent(folder_ / name, 1 << 26).value_or("(none)"); }
@@ -72,7 +73,7 @@ class QueueFolder {
     std::vector<std::string> names;
     for (const auto& entry : fs::recursive_directory_iterator(folder_.path())) {
       if (entry.is_directory() || entry.path().filename() == "lock") continue;
-      names.push_back(entry.path().lexically_relative(folder_.path()).string());
+      names.push_back(storedText(entry.path().lexically_relative(folder_.path())));
     }
     std::sort(names.begin(), names.end());
     std::string list;
@@ -82,6 +83,7 @@ class QueueFolder {
 
  private:
   ScratchFolder folder_ = quickFolder();
+  mutable int puts_ = 0;
 };
 
 inline void runQueueOnce(const QueueSettings& settings, Log& log) {

@@ -3,6 +3,7 @@
 #include "math/mersenne.h"
 #include "queue/queue_folder.h"
 #include "support/expect_error.h"
+#include "support/system/system.h"
 
 namespace nightjar {
 namespace {
@@ -113,9 +114,10 @@ TEST_F(QueueTest, NumberedFilesTakeTurnsAndKeepTheirOwnResults) {
 
 TEST_F(QueueTest, ALinkedWorkFileStaysALinkWithItsPermissions) {
   put("real/work", "127\n# x\n");
-  const fs::perms permissions = fs::perms::owner_read | fs::perms::owner_write | fs::perms::group_write;
-  fs::permissions(*this / "real/work", permissions);
-  fs::create_symlink("real/work", *this / "worktodo.txt");
+  fs::permissions(*this / "real/work", fs::perms::owner_read | fs::perms::owner_write | fs::perms::group_write);
+  const fs::perms permissions = fs::status(*this / "real/work").permissions();
+  onWindows ? fs::create_hard_link(*this / "real/work", *this / "worktodo.txt")  // a symbolic one takes a privilege
+            : fs::create_symlink("real/work", *this / "worktodo.txt");
   runOnce();
   EXPECT_EQ(get("real/work"), "# x\n");
   EXPECT_EQ(fs::status(*this / "real/work").permissions(), permissions);

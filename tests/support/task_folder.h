@@ -44,9 +44,15 @@ class TaskFolder : public testing::Test {
     return std::get<Details>(outcome.results.at(0).details);
   }
 
+  // A file, or all that a folder holds. MinGW's fs::copy takes any two folders for the same one.
   void copyIn(const fs::path& data, const fs::path& to = "") const {
-    createFolder((folder / to).parent_path());
-    fs::copy(testData(data), folder / to, fs::copy_options::recursive);
+    if (fs::is_directory(testData(data))) {
+      for (const fs::path& entry : listFolder(testData(data))) copyIn(data / entry.filename(), to / entry.filename());
+      return;
+    }
+    const fs::path copy = folder / (to.empty() ? data.filename() : to);
+    createFolder(copy.parent_path());
+    fs::copy_file(testData(data), copy);
   }
 
   std::map<fs::path, std::string> allFiles() const {

@@ -57,12 +57,12 @@ void raiseStop(int signal);
 void beforeEachSync(std::function<bool()> hook);
 
 // The same before each call that reads, writes, syncs, renames or makes a file or a folder, or asks for the free space.
-// On Windows it sees only the syncs.
+// On Windows it sees neither of the last two.
 void beforeEachFileCall(std::function<bool(bool needsSpace)> hook);
 
 void setEnvironmentVariable(const char* name, const std::optional<std::string>& value);  // nullopt removes it
 
-// Writes past this size fail, in the processes started meanwhile too. nullopt lifts the limit. Not on Windows.
+// Writes past this size fail, and on Linux in the processes started meanwhile too. nullopt lifts the limit.
 void limitFileSize(std::optional<u64> bytes);
 
 // Runs `meanwhile` with the file open in the way of a virus scanner or an editor. On Windows that keeps all others out.

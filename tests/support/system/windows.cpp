@@ -6,6 +6,7 @@
 #include <memory>
 #include <regex>
 #include <stdexcept>
+#include <system_error>
 
 #include "base/system/system.h"
 
@@ -13,6 +14,8 @@ namespace nightjar {
 namespace {
 
 std::function<bool()> syncHook;
+std::function<bool(bool)> fileCallHook;
+std::optional<u64> fileSizeLimit;
 
 using OwnedHandle = std::unique_ptr<void, decltype(&CloseHandle)>;
 
@@ -47,11 +50,41 @@ void postToProcess(DWORD process, UINT message) {
   }
 }
 
+BOOL failWith(DWORD cause) {
+  SetLastError(cause);
+  return FALSE;
+}
+
+bool refused(bool needsSpace) { return fileCallHook && !fileCallHook(needsSpace); }
+
 BOOL WINAPI hookedFlush(HANDLE file) {
   static auto* const flush = systemFunction<decltype(FlushFileBuffers)>("kernel32.dll", "FlushFileBuffers");
-  if (!syncHook || syncHook()) return flush(file);
-  SetLastError(ERROR_DISK_FULL);
-  return FALSE;
+  return refused(true) || (syncHook && !syncHook()) ? failWith(ERROR_DISK_FULL) : flush(file);
+}
+
+BOOL WINAPI hookedRead(HANDLE file, void* to, DWORD size, DWORD* count, OVERLAPPED* place) {
+  static auto* const read = systemFunction<decltype(ReadFile)>("kernel32.dll", "ReadFile");
+  return refused(false) ? failWith(ERROR_CRC) : read(file, to, size, count, place);
+}
+
+// Windows appends in one step. Wine asks for the size and then writes there, so that two appends can overwrite each
+// other; here the processes of a test take turns.
+BOOL WINAPI hookedWrite(HANDLE file, const void* from, DWORD size, DWORD* count, OVERLAPPED* place) {
+  static auto* const write = systemFunction<decltype(WriteFile)>("kernel32.dll", "WriteFile");
+  static HANDLE turn = CreateMutexW(nullptr, FALSE, L"nightjar-test-writes");
+  if (refused(true)) return failWith(ERROR_DISK_FULL);
+  if (LARGE_INTEGER end{}; fileSizeLimit && GetFileSizeEx(file, &end) != 0) {
+    if (std::cmp_greater_equal(end.QuadPart, *fileSizeLimit)) return failWith(ERROR_DISK_FULL);
+    size = static_cast<DWORD>(std::min<u64>(size, *fileSizeLimit - static_cast<u64>(end.QuadPart)));
+  }
+  WaitForSingleObject(turn, INFINITE);
+  const std::unique_ptr<void, decltype(&ReleaseMutex)> taken(turn, ReleaseMutex);
+  return write(file, from, size, count, place);
+}
+
+BOOL WINAPI hookedMove(const wchar_t* from, const wchar_t* to, DWORD flags) {
+  static auto* const move = systemFunction<decltype(MoveFileExW)>("kernel32.dll", "MoveFileExW");
+  return refused(false) ? failWith(ERROR_CRC) : move(from, to, flags);
 }
 
 }  // namespace
@@ -77,8 +110,9 @@ Process::Process(const fs::path& program, const Arguments& arguments, const Laun
   PROCESS_INFORMATION started{};
   const BOOL done = CreateProcessA(nullptr, line.data(), nullptr, nullptr, TRUE, DETACHED_PROCESS, nullptr,
                                    launch.folder.empty() ? nullptr : launch.folder.string().c_str(), &start, &started);
+  const DWORD cause = GetLastError();
   for (const auto& [name, value] : before) setEnvironmentVariable(name.c_str(), value);
-  if (done == 0) throw std::runtime_error("cannot start " + line);
+  if (done == 0) throw std::system_error(static_cast<int>(cause), std::system_category(), "cannot start " + line);
   CloseHandle(started.hThread);
   id_ = reinterpret_cast<std::intptr_t>(started.hProcess);
 }
@@ -116,15 +150,13 @@ void raiseStop(int signal) { postToProcess(GetCurrentProcessId(), static_cast<UI
 
 void beforeEachSync(std::function<bool()> hook) { syncHook = std::move(hook); }
 
-void beforeEachFileCall(std::function<bool(bool)> hook) {
-  syncHook = [hook = std::move(hook)] { return !hook || hook(true); };
-}
+void beforeEachFileCall(std::function<bool(bool)> hook) { fileCallHook = std::move(hook); }
 
 void setEnvironmentVariable(const char* name, const std::optional<std::string>& value) {
   SetEnvironmentVariableA(name, value ? value->c_str() : nullptr);
 }
 
-void limitFileSize(std::optional<u64> /*bytes*/) { throw std::logic_error("Windows has no limit on file sizes"); }
+void limitFileSize(std::optional<u64> bytes) { fileSizeLimit = bytes; }
 
 void whileHeldOpen(const fs::path& file, const std::function<void()>& meanwhile) {
   const OwnedHandle held(CreateFileW(file.c_str(), GENERIC_READ, 0, nullptr, OPEN_EXISTING, 0, nullptr), CloseHandle);
@@ -134,7 +166,10 @@ void whileHeldOpen(const fs::path& file, const std::function<void()>& meanwhile)
 
 }  // namespace nightjar
 
-// Calls into a DLL go through a pointer of this name, which the linker takes from here before it asks kernel32.
+// Calls into a DLL go through pointers of these names, which the linker takes from here before it asks kernel32.
 extern "C" {
 decltype(&FlushFileBuffers) __imp_FlushFileBuffers = nightjar::hookedFlush;
+decltype(&ReadFile) __imp_ReadFile = nightjar::hookedRead;
+decltype(&WriteFile) __imp_WriteFile = nightjar::hookedWrite;
+decltype(&MoveFileExW) __imp_MoveFileExW = nightjar::hookedMove;
 }
