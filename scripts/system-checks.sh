@@ -10,11 +10,15 @@ trials=$build/trials
 prepare_wine() {
   install_dependencies wine wine64
   export WINEPREFIX=$build_cache/wine WINEDEBUG=-all WINEDLLOVERRIDES='mscoree=;mshtml=' LC_ALL=C.UTF-8
-  [[ ! -d $WINEPREFIX ]] || return 0
-  mkdir -p "$WINEPREFIX"
-  wine reg add 'HKCU\Software\Wine\Drivers' /v Graphics /d null /f >&2
-  wine winecfg -v win10
-  wineserver --wait
+  if [[ ! -d $WINEPREFIX ]]; then
+    mkdir -p "$WINEPREFIX"
+    wine reg add 'HKCU\Software\Wine\Drivers' /v Graphics /d null /f >&2
+    wine winecfg -v win10
+    wineserver --wait
+  fi
+  # The first program starts Wine's services, which keep its streams open: whoever read them would wait for ever.
+  wineserver --persistent=60 || true # it may be running already
+  wine cmd /c exit &>/dev/null </dev/null
 }
 
 # Unpacks each archive into $trials/linux or $trials/windows.
@@ -40,11 +44,10 @@ require_text() { grep -qE -- "$2" "$1" || { say "$1 lacks $2" && exit 1; }; }
 check_wine() {
   prepare_windows
   build_libraries googletest
-  prepare_wine
   local build=$build/wine
   configure --toolchain "$toolchain" -DNIGHTJAR_TESTS=ON -DNIGHTJAR_STATIC=ON -DCMAKE_CXX_FLAGS=-Werror
   compile all
-  wineserver --persistent=60 || true # it may be running already
+  prepare_wine
   ctest --test-dir "$build" --parallel "$jobs" --output-on-failure --no-tests=error --timeout 600
 }
 
@@ -62,30 +65,49 @@ check_zip() (
   wine nightjar.exe -verify "Z:$PWD/proof/86243-5.proof"
 )
 
-# Runs the work line $2 on Linux alone, where its result must match $3. Then, in both directions, Ctrl-C stops it on one
-# system, $5 seconds after the log matches $4, and the other finishes it. Further arguments are flags.
+# Leaves the working folder with the line $1 alone.
+assign() {
+  find . -mindepth 1 -delete
+  echo "$1" >worktodo.txt
+  { head -c 2901 "$root/LICENSE" && printf '\1'; } >M23209.cert # any 23209 bits will do
+}
+
+# On system $1, stops the work line $2 by Ctrl-C until that happens in the middle of the phase whose progress lines match
+# $3. A run that got nowhere doubles the time of the next, and one that ends the line starts it again, so the machine's
+# speed and load do not matter. Further arguments are flags.
+stop_within() {
+  local milliseconds=100
+  for _ in {1..100}; do
+    : >first.log
+    become "$1" "${@:4}" >>first.log </dev/null &
+    while kill -0 $! && ! grep -qE ' FFT: |with GMP|ECM curves|starting trial' first.log; do sleep 0.02; done
+    sleep "${milliseconds}e-3"
+    kill -INT $! || true
+    wait $!
+    if [[ -s results.txt ]]; then
+      assign "$2"
+      milliseconds=100
+    elif [[ $(grep % first.log | tail -n 1) =~ $3.*ETA ]]; then
+      return
+    elif ! grep -q ETA first.log; then
+      ((milliseconds *= 2))
+    fi
+  done
+  say "it never stopped within $3" && exit 1
+}
+
+# Runs the work line $2 on Linux alone, where its result must match $3. Then, in both directions, one system is stopped
+# within the phase $4, and the other finishes the line. Further arguments are flags.
 cross_over() {
-  local name=$1 line=$2 expected=$3 moment=$4 delay=$5 flags=("${@:6}") route folder
+  local name=$1 line=$2 expected=$3 phase=$4 flags=("${@:5}") route
   for route in linux linux-windows windows-linux; do
     say "$name: $route"
-    folder=$trials/$name/$route
-    mkdir -p "$folder"
-    cd "$folder" || exit
-    echo "$line" >worktodo.txt
-    { head -c 2901 "$root/LICENSE" && printf '\1'; } >M23209.cert # any 23209 bits will do
-    if [[ $route == *-* ]]; then
-      become "${route%-*}" "${flags[@]}" >first.log </dev/null &
-      while kill -0 $! && ! grep -qE "$moment" first.log; do sleep 0.02; done
-      sleep "$delay"
-      kill -INT $! || true
-      wait $!
-      [[ ! -s results.txt ]] || { say "it ended before it could be stopped" && exit 1; }
-    fi
+    mkdir -p "$trials/$name/$route"
+    cd "$trials/$name/$route" || exit
+    assign "$line"
+    [[ $route != *-* ]] || stop_within "${route%-*}" "$line" "$phase" "${flags[@]}"
     (become "${route#*-}" "${flags[@]}" >last.log </dev/null)
-    # A proof that was stopped at its very start has nothing to resume, but then the squarings are not repeated.
-    if [[ $route == *-* ]] && { [[ $name != proof ]] || grep -qE "$moment" last.log; }; then
-      require_text last.log ' resumes at [1-9]'
-    fi
+    [[ $route != *-* ]] || require_text last.log ' resumes at [1-9]'
     require_text results.txt "$expected"
     sed -E 's/"os":[^}]*//; s/"(timestamp|shift-count)":[^,}]*//g' results.txt >comparable
     cmp comparable ../linux/comparable
@@ -97,17 +119,19 @@ cross_over() {
 check_crossing() (
   prepare_wine
   unpack_downloads
-  cross_over prp PRP=1,2,23209,-1 '"P"' ' OK 2000 ' 0 -log 1000
-  cross_over proof PRP=1,2,23209,-1 '"P"' ' OK 23209 ' 0.3 -proof 8
-  cross_over cofactor 'PRP=1,2,10007,-1,60,0,"240169,60282169"' '"C"' ' OK 1000 ' 0 -engine ntt
-  cross_over ll Test=23209 '"P"' ' LL 1000 ' 0
-  cross_over cert Cert=1,2,23209,-1,30000 sha3-hash ' 2000 ' 0 -log 1000
-  cross_over stage1 Pminus1=1,2,10007,-1,60000,60000 60282169 ' P1 [0-9]' 0 -log 1000
-  cross_over stage2 'Pminus1=1,2,10007,-1,200,5000000,"240169,60282169,136255313"' B2 'P1 .*%' 1 -stage2 paired
+  cross_over prp PRP=1,2,23209,-1 '"P"' us/it
+  cross_over proof PRP=1,2,23209,-1 '"P"' 'building the proof' -proof 8
+  cross_over cofactor 'PRP=1,2,10007,-1,60,0,"240169,60282169"' '"C"' us/it -engine ntt
+  cross_over ll Test=23209 '"P"' LL
+  cross_over cert Cert=1,2,23209,-1,30000 sha3-hash us/it
+  cross_over stage1 Pminus1=1,2,10007,-1,60000,60000 60282169 P1
+  cross_over stage2 'Pminus1=1,2,10007,-1,200,5000000,"240169,60282169,136255313"' B2 P2 -stage2 paired
+  cross_over ecm1 ECM2=1,2,9803,-1,5021,5107,1,44713834142052 63388001753 'stage 1'
+  cross_over ecm2 ECM2=1,2,17483,-1,2063,189377,1,203345674259146 56258790463 'stage 2'
   local far='Pminus1=1,2,3137,-1,100,4820000000,0,%s,"2001407"'
-  cross_over paired "${far/\%s/4750000000}" 24300535196817193 ' P2 [1-9]' 0 -stage2 paired -log 100000
-  cross_over poly "${far/\%s/4800000000}" 24300535196817193 'P1 .*%' 1.5 -stage2 poly
-  cross_over tf Factor=1009,44,45 '"20649907789079","21624641697047"' 'starting trial' 5 -device 0
+  cross_over paired "${far/\%s/4780000000}" 24300535196817193 P2 -stage2 paired
+  cross_over poly "${far/\%s/4800000000}" 24300535196817193 P2 -stage2 poly
+  cross_over tf Factor=1009,44,45 '"20649907789079","21624641697047"' TF -device 0
 )
 
 # The Linux program starts in a root with nothing but Debian's base, and gets as far as to find no device.
