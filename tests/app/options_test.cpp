@@ -201,8 +201,9 @@ TEST_F(OptionsTest, ABadConfigFileIsExplainedAndDoesNotHideTheHelp) {
   expectConfigRefusal({"\xFF\xFE-\0d\0", 6}, "UTF-16");
   EXPECT_EQ(read("-h -prp 127").command, Options::Command::help);
   EXPECT_EQ(read("/?").command, Options::Command::help);
-  EXPECT_EQ(read("-results /done.txt").results, "/done.txt");
 }
+
+TEST_F(OptionsTest, AValueMayStartWithASlash) { EXPECT_EQ(read("-results /done.txt").results, "/done.txt"); }
 
 TEST(Config, PropertiesHoldForMutatedFiles) {
   const std::vector<std::string> samples = {"-user \"a b\" -cpu c\n",
