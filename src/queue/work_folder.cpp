@@ -67,7 +67,10 @@ void WorkFolder::requireWritable() const {
   for (const FileSet& files : fileSetsAndPool()) {
     requireAppendable(files.work);
     if (files.results.empty()) continue;
-    if (files.results.lexically_normal() == files.work) throw Error(Status::usage, "-results names the work file");
+    std::error_code notBothThere;
+    if (files.results.lexically_normal() == files.work || fs::equivalent(files.results, files.work, notBothThere)) {
+      throw Error(Status::usage, "-results names the work file");
+    }
     requireAppendable(files.results);
     requireWritableFolder(files.results.parent_path());  // for its lock
   }

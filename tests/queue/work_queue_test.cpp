@@ -123,6 +123,16 @@ TEST_F(QueueTest, ALinkedWorkFileStaysALinkWithItsPermissions) {
   EXPECT_EQ(fs::status(*this / "real/work").permissions(), permissions);
 }
 
+TEST_F(QueueTest, ResultsCannotGoToTheWorkFileByAnyName) {
+  put("worktodo.txt", "127\n");
+  fs::create_hard_link(*this / "worktodo.txt", *this / "linked");
+  for (const char* name : {"./worktodo.txt", "linked", onWindows ? "WorkToDo.TXT" : "worktodo.txt"}) {
+    expectError(Status::usage, "names the work file",
+                [&] { runQueueOnce({.files = {.folder = *this / "", .results = name}}, log); });
+  }
+  EXPECT_EQ(get("worktodo.txt"), "127\n");
+}
+
 TEST_F(QueueTest, ASecondInstanceIsRefusedUntilTheFirstIsGone) {
   {
     const WorkQueue first(settings(), log);
