@@ -19,7 +19,7 @@ std::vector<KnownJob> allJobs() {
   return {prpJob(), llJob(), certJob(), stage1Job(), stage2Job(), ecmJob(), curvesJob()};
 }
 
-constexpr int suddenDeath = 0;  // in place of a signal
+constexpr int suddenDeath = -1;  // in place of a signal
 
 const Role worker("worker", [](const Arguments& arguments) {
   FileLog log(fs::path(arguments[0]) / "child.log");

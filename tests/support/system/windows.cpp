@@ -7,6 +7,7 @@
 #include <regex>
 #include <stdexcept>
 #include <system_error>
+#include <thread>
 
 #include "base/system/system.h"
 
@@ -144,9 +145,13 @@ void dieNow() {
   std::abort();
 }
 
-std::vector<int> stopSignals() { return {WM_CLOSE, WM_ENDSESSION}; }
+std::vector<int> stopSignals() { return {CTRL_C_EVENT, CTRL_BREAK_EVENT, CTRL_CLOSE_EVENT, WM_CLOSE, WM_ENDSESSION}; }
 
-void raiseStop(int signal) { postToProcess(GetCurrentProcessId(), static_cast<UINT>(signal)); }
+// A console delivers its events by starting a thread in CtrlRoutine.
+void raiseStop(int signal) {
+  if (signal > CTRL_CLOSE_EVENT) return postToProcess(GetCurrentProcessId(), static_cast<UINT>(signal));
+  std::thread(systemFunction<DWORD WINAPI(std::intptr_t)>("kernelbase.dll", "CtrlRoutine"), signal).detach();
+}
 
 void beforeEachSync(std::function<bool()> hook) { syncHook = std::move(hook); }
 
