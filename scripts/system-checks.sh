@@ -72,9 +72,9 @@ assign() {
   { head -c 2901 "$root/LICENSE" && printf '\1'; } >M23209.cert # any 23209 bits will do
 }
 
-# On system $1, stops the work line $2 by Ctrl-C until that happens in the middle of the phase whose progress lines match
-# $3. A run that got nowhere doubles the time of the next, and one that ends the line starts it again, so the machine's
-# speed and load do not matter. Further arguments are flags.
+# On system $1, stops the work line $2 by Ctrl-C until that happens within the phase whose progress lines match $3. A run
+# that got nowhere doubles the time of the next, and one that ends the line starts it again, so the machine's speed and
+# load do not matter. Further arguments are flags.
 stop_within() {
   local milliseconds=100
   for _ in {1..100}; do
