@@ -8,7 +8,8 @@ trials=$build/trials
 
 # A Wine of our own, which needs no display and passes OpenCL on to this machine's drivers.
 prepare_wine() {
-  install_dependencies wine wine64
+  # Without the preloader, a program cannot start if Linux happens to put its heap where Windows has a fixed page.
+  install_dependencies wine wine64 wine64-preloader
   export WINEPREFIX=$build_cache/wine WINEDEBUG=-all WINEDLLOVERRIDES='mscoree=;mshtml=' LC_ALL=C.UTF-8
   if [[ ! -d $WINEPREFIX ]]; then
     mkdir -p "$WINEPREFIX"
