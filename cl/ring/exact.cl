@@ -1,8 +1,20 @@
 // What all the exact fields share. Each is GF(q^2), as the numbers x + i y modulo a prime q of the form 4 k + 3.
 // The file before this one gives the arithmetic modulo q, and the one after it the square and the DFTs of odd length.
+typedef struct ALIGNED(2 * sizeof(Real)) {
+  Real x, y;
+} Elem;
+
 DEVICE Elem elem(Real x, Real y) {
   const Elem a = {x, y};
   return a;
+}
+
+// A slice is one component of 64 bits, or both of 32.
+DEVICE Slice sliceOf(Elem a, int which) { return sizeof(Real) == 4 ? joinHalves(a.x, a.y) : which ? a.y : a.x; }
+DEVICE void setSlice(Elem* a, int which, Slice slice) {
+  if (sizeof(Real) == 4) *a = elem(word(slice, 0), word(slice, 1));
+  if (sizeof(Real) == 8 && which == 0) a->x = slice;
+  if (sizeof(Real) == 8 && which == 1) a->y = slice;
 }
 
 DEVICE Real realOf(Elem a, bool imaginary) { return imaginary ? a.y : a.x; }

@@ -5,15 +5,6 @@
 enum { BITS = 31, MOST_UNITS = 48 };
 
 typedef uint Real;
-typedef struct ALIGNED(8) {
-  Real x, y;
-} Elem;
-
-DEVICE Slice sliceOf(Elem a, int which) { return joinHalves(a.x, a.y); }
-DEVICE void setSlice(Elem* a, int which, Slice slice) {
-  a->x = word(slice, 0);
-  a->y = word(slice, 1);
-}
 
 // Of a number up to 2 M31, and of one that may be negative.
 DEVICE uint foldDown(uint a) { return min(a, a - M31); }

@@ -8,15 +8,6 @@
 enum { BITS = 61, MOST_UNITS = 6 };
 
 typedef i64 Real;
-typedef struct ALIGNED(16) {
-  Real x, y;
-} Elem;
-
-DEVICE Slice sliceOf(Elem a, int which) { return which ? a.y : a.x; }
-DEVICE void setSlice(Elem* a, int which, Slice slice) {
-  if (which == 0) a->x = slice;
-  if (which == 1) a->y = slice;
-}
 
 DEVICE i64 plus(i64 a, i64 b) { return a + b; }
 DEVICE i64 minus(i64 a, i64 b) { return a - b; }

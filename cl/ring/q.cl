@@ -12,15 +12,6 @@
 enum { MOST_UNITS = 8 };
 
 typedef int Real;
-typedef struct ALIGNED(8) {
-  Real x, y;
-} Elem;
-
-DEVICE Slice sliceOf(Elem a, int which) { return joinHalves(a.x, a.y); }
-DEVICE void setSlice(Elem* a, int which, Slice slice) {
-  a->x = word(slice, 0);
-  a->y = word(slice, 1);
-}
 
 DEVICE int plus(int a, int b) { return a + b; }
 DEVICE int minus(int a, int b) { return a - b; }
