@@ -39,6 +39,7 @@ carryColumns(GLOBAL Slice* arrays, const GLOBAL Factor* RESTRICT twiddles, const
   const uint entry = OWN_EXPONENTS ? residue : 0, test = OWN_EXPONENTS ? arrayOf(batch, entry) : 0;
   const IN_STEPS Steps* const steps = stepsOf(&allSteps, test, group);
   GLOBAL HealthFlags* const health = healths + test;
+  awaitTables();
   awaitEarlierKernels();
 
   Elem v[VALUES];

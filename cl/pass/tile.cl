@@ -10,11 +10,17 @@ DEVICE LOCAL uint* spareNumber(Group group) { return (LOCAL uint*)(group.twiddle
 // In the outer stage every other butterfly is the mirror of its neighbour, and is run on conjugates.
 DEVICE bool mirrored(void) { return threadIndex() / COLUMNS % 2; }
 
-// The twiddles can be read after awaitCopies and a barrier.
 DEVICE Group startGroup(LOCAL Slice* shared, const GLOBAL Factor* twiddles, const GLOBAL Lanes* lanes) {
   const Group group = groupIn(shared, lanes[threadIndex()]);
   stageTable(group.twiddles, twiddles, TWIDDLES, true);
   return group;
+}
+
+// This comes before the points are loaded. After them, the compiler would move arithmetic above the barrier, and every
+// wave would then wait for the points of the last one.
+DEVICE void awaitTables(void) {
+  awaitCopies();
+  syncGroup();
 }
 
 #define POINT_STRIDE ((size_t)place(HEIGHT / OUTER_RADIX / 2, 0, 0))
@@ -28,8 +34,6 @@ DEVICE uint firstPoint(uint tile) {
 DEVICE void loadAndInverse(Elem* v, Group group, const GLOBAL Elem* data, uint tile, bool loose) {
   const uint first = firstPoint(tile);
   EACH_VALUE(d, OUTER) v[d] = loadOnce(data, first, d * POINT_STRIDE);
-  awaitCopies();
-  syncGroup();
   if (loose) EACH_VALUE(d, OUTER) v[d] = reduce(v[d]);
   tabulatedStages(true, v, group, 1, mirrored());
 }

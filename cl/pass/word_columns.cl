@@ -15,6 +15,7 @@ toWords(GLOBAL Slice* arrays, const GLOBAL Factor* RESTRICT twiddles, const GLOB
   LOCAL uint* const roundoff = spareNumber(group);
   if (threadIndex() == 0) *roundoff = 0;
   const uint tile = ownTile();
+  awaitTables();
   awaitEarlierKernels();
   Elem v[VALUES];
   loadAndInverse(v, group, (GLOBAL Elem*)residueAt(arrays, batch, ownResidue()), tile, true);
@@ -60,8 +61,7 @@ fromWords(GLOBAL Slice* arrays, const GLOBAL Factor* RESTRICT twiddles, const GL
   LOCAL_ARRAY(Slice, shared, LOCAL_BYTES / sizeof(Slice));
   if (!WANT_fromWords) return;
   const Group group = startGroup(shared, twiddles, lanes);
-  awaitCopies();
-  syncGroup();
+  awaitTables();
   const uint tile = ownTile();
   const Position first = firstPosition(positions, tile);
   awaitEarlierKernels();
