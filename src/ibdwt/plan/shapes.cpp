@@ -40,10 +40,9 @@ u32 residentByRegisters(const Pass& pass, const DeviceProfile& device) {
     // Intel's compiler spills the columns of four parts even with its largest register file.
     if (device.vendor == Vendor::intel && device.gpu && pass.slices() == 4 && pass.values() > 4) return 0;
     // These spill a few bytes with less. That pays on the reference card, and is avoided where it is not known to.
-    if (device.nvidiaArchitecture != 0 && device.nvidiaArchitecture != referenceArchitecture) {
-      if (!pass.rows && held >= 64 && pass.slices() == 4) return groupsWith(held + 72);
-      if (pass.rows && held >= 32 && pass.slices() == 1) return groupsWith(held + 64);
-    }
+    const bool tight = pass.rows ? held >= 32 && held < 64 : held >= 64 && pass.slices() == 4;
+    if (tight && device.nvidiaArchitecture != 0 && device.nvidiaArchitecture != referenceArchitecture)
+      return groupsWith(held + 72);
     // Beside its values a thread holds twiddles or a carry. The longest rows make do with less, to keep a second group.
     return groupsWith(pass.rows && (held > 32 || pass.slices() > 1) ? held + 32 : held + 48);
   }
