@@ -36,8 +36,12 @@ DEVICE uint drawTicket(GLOBAL uint* counter, LOCAL uint* drawn, uint residues) {
 
 DEVICE bool startsChain(uint ticket) { return ticket < CHAINS; }
 DEVICE bool endsChain(uint ticket) { return ticket >= TILES; }
+
+// The first TILES % CHAINS chains have one tile more than the others. The last chain ends where the first one starts.
+#define WRAPPING_TICKET (TICKETS - 1 - TILES % CHAINS)
 DEVICE uint tileOf(uint ticket) {
-  return ticket == TICKETS - 1 ? 0 : ticket % CHAINS * (TILES / CHAINS) + ticket / CHAINS;
+  const uint chain = ticket % CHAINS, start = chain * (TILES / CHAINS) + min(chain, (uint)(TILES % CHAINS));
+  return ticket == WRAPPING_TICKET ? 0 : start + ticket / CHAINS;
 }
 
 // A ticket's own receipt tells which launch this is, so all launches take the same arguments. Each residue of a launch
@@ -69,12 +73,13 @@ DEVICE uint stampOf(Mail mail, uint ticket) {
 // A ticket goes on once the previous uses of both its boxes have been read: of the one that it writes, and of the one
 // that it reads, where letters from two uses ago would pass for new. The end of a chain writes no box but a tile, which
 // the start of the next chain must have read.
+//
+// This has no branch, or the compiler would wait for the receipts on the spot, and spill to make room for them.
 DEVICE bool boxesAreFree(Mail mail) {
-  const uint ticket = mail.ticket;
-  if (ticket < BOXES) return true;
-  const uint writing = mail.receipts[endsChain(ticket) ? (ticket + 1) % CHAINS : ticket - BOXES + CHAINS];
-  const uint reading = mail.receipts[ticket - BOXES];
-  return writing == mail.launch && reading == mail.launch;
+  const uint ticket = mail.ticket, earlier = max(ticket, (uint)BOXES) - BOXES;
+  const uint writing = mail.receipts[opaque(endsChain(ticket) ? (ticket + 1) % CHAINS : earlier + CHAINS)];
+  const uint reading = mail.receipts[earlier];
+  return (ticket < BOXES) | ((writing == mail.launch) & (reading == mail.launch));
 }
 
 typedef struct {
@@ -116,7 +121,7 @@ DEVICE void send(Outbox* out, int d, i64 carry) {
 
 // The carries of the last tile go to tile 0, one row down.
 DEVICE void receive(Mail mail, uint* letters) {
-  const bool last = mail.ticket == TICKETS - 1;
+  const bool last = mail.ticket == WRAPPING_TICKET;
   const uint sender = last ? (threadIndex() + INNER.threads - 1) % INNER.threads : threadIndex();
   volatile GLOBAL uint* const box = lettersOf(mail, (mail.ticket - CHAINS) % BOXES, sender);
   const uint stamp = opaque(stampOf(mail, mail.ticket - CHAINS));

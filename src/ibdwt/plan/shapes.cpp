@@ -99,10 +99,11 @@ MailShape mailShape(const Plan& plan, const DeviceProfile& device) {
   const u32 tiles = plan.tiles();
   const u32 running = device.units * (device.gpu ? std::max(residentByRegisters(plan.columns, device), 1U) : 1);
 
-  // Each chain costs one more group, and gains nothing where all groups start at once.
-  const auto rounds = [&](u32 chains) { return ceilDiv(tiles + chains, running); };
-  u32 chains = tiles < running ? 1 : std::max(running / 8, 1U);
-  while (chains > 1 && (tiles % chains != 0 || (rounds(chains) > rounds(1) && rounds(1) < 4))) --chains;
+  // Each chain costs one more group, and gains nothing where all groups start at once. Those that fill up the busiest
+  // unit's share cost little, and so do a few more in a long launch.
+  const auto spare = static_cast<u32>(ceilDiv(tiles + 1, device.units) * device.units - tiles);
+  const u32 affordable = std::max(spare, tiles >= 3 * running ? running / 8 : 0);
+  const u32 chains = tiles < running ? 1 : std::clamp(running / 4, 1U, affordable);
   return {.chains = chains, .boxes = std::min(tiles, running + running / 8 + chains)};
 }
 

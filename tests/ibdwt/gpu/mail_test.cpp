@@ -12,9 +12,9 @@ namespace {
 class Mail : public testing::Test {
  protected:
   // Runs `schedule` in the place of the first fused carry after a few ordinary ones, which leave old letters behind.
-  void interfere(MailShape shape, const std::function<void()>& schedule) {
+  void interfere(u32 units, MailShape shape, const std::function<void()>& schedule) {
     device_.claimed().gpu = false;
-    device_.claimed().computeUnits = shape.chains == 1 ? 3 : 8 * shape.chains;
+    device_.claimed().computeUnits = units;
     ASSERT_EQ(mailShape(plan_, DeviceProfile(device_.capabilities())).chains, shape.chains);
     ASSERT_EQ(mailShape(plan_, DeviceProfile(device_.capabilities())).boxes, shape.boxes);
     device_.onCompile = [](Source& source) {
@@ -68,13 +68,13 @@ class Mail : public testing::Test {
 };
 
 TEST_F(Mail, AWaitForAGroupThatNeverRunsEnds) {
-  interfere({.boxes = 4}, [&] { EXPECT_FALSE(completes(1)); });
+  interfere(3, {.boxes = 4}, [&] { EXPECT_FALSE(completes(1)); });
 }
 
 // Ticket 4 is held up, as happens when programs share a card. Ticket 9 reads the box that 8 is yet to write, and finds
 // there the letters of ticket 0, which bear the same stamp.
 TEST_F(Mail, LettersFromTwoUsesAgoAreNotTaken) {
-  interfere({.boxes = 4}, [&] {
+  interfere(3, {.boxes = 4}, [&] {
     for (u32 ticket = 0; ticket < 4; ++ticket) EXPECT_TRUE(completes(ticket));
     EXPECT_FALSE(completes(5));
     EXPECT_TRUE(completes(6));
@@ -83,7 +83,7 @@ TEST_F(Mail, LettersFromTwoUsesAgoAreNotTaken) {
 }
 
 TEST_F(Mail, UnreadLettersAreNotOverwritten) {
-  interfere({.boxes = 4}, [&] {
+  interfere(3, {.boxes = 4}, [&] {
     EXPECT_TRUE(completes(0));
     EXPECT_FALSE(completes(2));
     EXPECT_TRUE(completes(3));
@@ -93,16 +93,24 @@ TEST_F(Mail, UnreadLettersAreNotOverwritten) {
 
 // The chains overtake each other, as far as the ring of boxes allows.
 TEST_F(Mail, ChainsGiveTheRightResultInAnyOrder) {
-  interfere({.chains = 2, .boxes = 20}, [&] {
-    for (u32 ticket = 1; ticket < 20; ticket += 2) EXPECT_TRUE(completes(ticket));
-    for (u32 ticket = 0; ticket < 20; ticket += 2) EXPECT_TRUE(completes(ticket));
-    for (u32 ticket = 20; ticket < tickets_; ++ticket) EXPECT_TRUE(completes(ticket ^ 1));
+  interfere(9, {.chains = 2, .boxes = 12}, [&] {
+    for (u32 ticket = 1; ticket < 12; ticket += 2) EXPECT_TRUE(completes(ticket));
+    for (u32 ticket = 0; ticket < 12; ticket += 2) EXPECT_TRUE(completes(ticket));
+    for (u32 ticket = 12; ticket < tickets_; ++ticket) EXPECT_TRUE(completes(ticket ^ 1));
+  });
+  EXPECT_TRUE(right_);
+}
+
+// Of the 32 tiles, two chains get 11 and one gets 10. That one ends first, and takes the carries round to tile 0.
+TEST_F(Mail, ChainsMayDifferInLength) {
+  interfere(12, {.chains = 3, .boxes = 16}, [&] {
+    for (u32 ticket = 0; ticket < tickets_; ++ticket) EXPECT_TRUE(completes(ticket));
   });
   EXPECT_TRUE(right_);
 }
 
 TEST_F(Mail, TheEndOfAChainLeavesATileThatTheNextHasNotRead) {
-  interfere({.chains = 2, .boxes = 20}, [&] {
+  interfere(9, {.chains = 2, .boxes = 12}, [&] {
     for (u32 ticket = 0; ticket < 32; ticket += 2) EXPECT_TRUE(completes(ticket));
     EXPECT_FALSE(completes(32));
   });
