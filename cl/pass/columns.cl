@@ -21,9 +21,10 @@ typedef Steps StepsArgument;
 DEVICE const Steps* stepsOf(const Steps* steps, uint array, Group group) { return steps; }
 #endif
 
+// With RESTRICT on `positions`, the compiler might load them several stages too early, and spill.
 KERNEL(GROUP_SIZE)
 carryColumns(GLOBAL Slice* arrays, const GLOBAL Factor* RESTRICT twiddles, const GLOBAL Lanes* RESTRICT lanes,
-             const GLOBAL Position* RESTRICT positions, const StepsArgument allSteps, const Affines affines,
+             const GLOBAL Position* positions, const StepsArgument allSteps, const Affines affines,
              GLOBAL HealthFlags* healths, GLOBAL uint* boxes, GLOBAL uint* receipts, GLOBAL uint* tickets,
              const Batch batch) {
   LOCAL_ARRAY(Slice, shared, LOCAL_BYTES / sizeof(Slice));
