@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(nightjar VERSION 0.4.0 DESCRIPTION "Mersenne prime search on GPUs" LANGUAGES CXX)
+project(nightjar VERSION 0.4.1 DESCRIPTION "Mersenne prime search on GPUs" LANGUAGES CXX)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
