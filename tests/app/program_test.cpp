@@ -18,7 +18,7 @@ using testing::Not;
 class ProgramTest : public testing::Test {
  protected:
   // Both streams go to output().
-  Child start(const std::string& flags, Launch launch = {}) {
+  Child start(const std::string& flags, Launch launch = {}, const fs::path& program = NIGHTJAR_BINARY) {
     removePath(outside / "output");
     launch.output = outside / "output";
     if (launch.folder.empty()) launch.folder = folder.path();
@@ -33,14 +33,14 @@ class ProgramTest : public testing::Test {
 
   // Windows lists its drivers in the registry, but looks for the loader beside the program first.
   Status runWithoutDrivers(const std::string& flags) {
+    const fs::path program = onWindows ? outside / "nightjar.exe" : fs::path(NIGHTJAR_BINARY);
     if (onWindows) {
       outside.write("OpenCL.dll", "no library");
-      fs::copy_file(NIGHTJAR_BINARY, program = outside / "nightjar.exe");
+      fs::copy_file(NIGHTJAR_BINARY, program);
     }
-    const Status status =
-        run(flags, {.environment = {{"OCL_ICD_VENDORS", outside.path().string()}, {"CUDA_VISIBLE_DEVICES", "-1"}}});
-    program = NIGHTJAR_BINARY;
-    return status;
+    const Launch hideDrivers{
+        .environment = {{"OCL_ICD_VENDORS", outside.path().string()}, {"CUDA_VISIBLE_DEVICES", "-1"}}};
+    return static_cast<Status>(start(flags, hideDrivers, program).wait());
   }
 
   std::string output() const { return outside.text("output"); }
@@ -53,7 +53,6 @@ class ProgramTest : public testing::Test {
     return fmt::format("{} OK {} [0-9.]+% {} [0-9]+ us/it", exponent, k, res64);
   }
 
-  fs::path program = NIGHTJAR_BINARY;
   JobFolder folder;
   JobFolder outside;
 };
